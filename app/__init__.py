@@ -1,0 +1,1 @@
+"""What people touch: pictures, the command line and the window."""

@@ -1,0 +1,64 @@
+"""The `hopscape` command."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from hopscape.engine.errors import InputError
+
+from . import diagram, patterns, run, sweep
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    subcommand_metavar="[FILE | COMMAND [ARGS]...]",
+    help="Explore locally Hopfield networks. With no command, or with a FILE, the window opens.",
+)
+
+
+@app.command("open")
+def open_window(
+    file: Annotated[
+        str | None, typer.Argument(help="A preset, or a pattern, .toml, .rec or .sweep file.")
+    ] = None,
+) -> None:
+    """Open the window (the default)."""
+    from hopscape.app.gui.start import start
+
+    raise typer.Exit(start(file))
+
+
+COMMANDS = {
+    "patterns": patterns.show,
+    "run": run.run,
+    "sweep": sweep.sweep,
+    "diagram": diagram.show,
+}
+for name, command in COMMANDS.items():
+    app.command(name)(command)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run a command and return its exit status: 2 for bad input, 130 after Ctrl-C."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments[:1] == ["--version"]:
+        from importlib.metadata import version
+
+        print("hopscape", version("hopscape"))
+        return 0
+    if not arguments or not (arguments[0] in (*COMMANDS, "open") or arguments[0].startswith("-")):
+        arguments = ["open", *arguments]
+    try:
+        app(arguments, prog_name="hopscape")
+    except InputError as error:
+        print(f"hopscape: {error}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print("hopscape: there is not enough memory; try a smaller lattice.", file=sys.stderr)
+        return 2
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    return 0

@@ -1,0 +1,79 @@
+"""Results on standard output, and progress on standard error."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from hopscape.app.render.words import OUTCOMES, POINT_NAMES, with_error
+
+_LOG_EVERY = 5.0  # seconds between progress lines when they go to a file
+
+
+def print_json(values: dict[str, Any]) -> None:
+    print(json.dumps(values, allow_nan=False))
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Print aligned columns. Users' text is never read as markup."""
+    from rich.cells import cell_len
+
+    widths = [max(map(cell_len, column)) for column in zip(header, *rows, strict=True)]
+    for row in (header, *rows):
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        rest = (gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True))
+        print("   ".join([row[0] + gaps[0], *rest]))
+
+
+def print_diagram(report: dict[str, Any]) -> None:
+    """Print the result of `exports.report` for people."""
+    count = len(report["names"])
+    errors = report["volume_errors"] or [0] * count
+    header = ["pattern", "volume, %"]
+    rows = [
+        [name, with_error(100 * volume, 100 * error, 2)]
+        for name, volume, error in zip(report["names"], report["volumes"], errors, strict=True)
+    ]
+    if report["coexistence"]:
+        header.append(POINT_NAMES[report["coexistence_kind"]])
+        for row, *value in zip(
+            rows, report["coexistence"], report["coexistence_error"], strict=True
+        ):
+            row.append(with_error(value[0], value[1], 4 if value[1] else 5))
+    print_table(header, rows)
+    if note := report["coexistence_note"]:
+        print(
+            f"{'This is not coexistence' if report['coexistence'] else 'No coexistence point'}: {note}."
+        )
+    for doubt, size in report["not_recalled"].items():
+        if size >= 0.0005:
+            print(
+                f"In {100 * size:.1f} % of the diagram no pattern is recalled ({OUTCOMES[doubt]})."
+            )
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float, float], None]]:
+    """Yield a function of work done and its total: a bar in a terminal, else a line now and then."""
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    columns = progress.Progress.get_default_columns()
+    with progress.Progress(*columns, console=console, redirect_stdout=False) as bar:
+        task, logged = bar.add_task(title, total=None), time.monotonic()
+
+        def update(done: float, total: float) -> None:
+            nonlocal logged
+            bar.update(task, completed=done if total else 1, total=total or 1)
+            if not console.is_terminal and time.monotonic() > logged + _LOG_EVERY:
+                logged = time.monotonic()
+                print(f"{title}: {done:.6g} of {total:.6g}", file=sys.stderr, flush=True)
+
+        try:
+            yield update
+        except BaseException:
+            bar.update(task, visible=False)  # leave the error's one sentence alone
+            raise

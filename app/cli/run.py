@@ -1,0 +1,269 @@
+"""`hopscape run`."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from hopscape.engine.errors import InputError, choice, whole
+
+from .options import (
+    Field,
+    Fps,
+    Json,
+    Patterns,
+    Radius,
+    Rule,
+    Seed,
+    Workers,
+    count,
+    given,
+    numbers,
+    option,
+    pair,
+)
+from .output import print_json, print_table, progress_bar
+
+if TYPE_CHECKING:
+    from hopscape.engine import Experiment, Run
+    from hopscape.engine.lattice.frame import Frame
+
+_FRAMES, _STILLS = 200, 4
+_UPDATE_EVERY = 1 << 24
+
+
+def run(
+    source: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[PRESET|FILE]",
+            help="A preset, a .toml experiment, or a .rec run to go on with.",
+        ),
+    ] = None,
+    patterns: Patterns = None,
+    alpha: Annotated[
+        str | None,
+        option("The weights, or 'coexistence' for the T = 0 point [default: equal].", "A1,A2,..."),
+    ] = None,
+    beta: Annotated[
+        float | None, option("The inverse temperature, 0 to inf [default: 1].", "B")
+    ] = None,
+    size: Annotated[str | None, option("The lattice [default: 250x250].", "ROWSxCOLS")] = None,
+    steps: Annotated[
+        str | None, option("Attempted flips; for a .rec, how many more [default: 3e6].", "N")
+    ] = None,
+    until_won: Annotated[
+        bool, option("Stop sooner if one phase holds 95 %.", None, "--until-won")
+    ] = False,
+    radius: Radius = None,
+    field: Field = None,
+    boundary: Annotated[
+        str | None, option("A pattern (the first by default), periodic or free.", "NAME")
+    ] = None,
+    start: Annotated[
+        str | None,
+        option("random (the default), a pattern, or -pattern; clears any shapes.", "FILL"),
+    ] = None,
+    rule: Rule = None,
+    seed: Seed = None,
+    image: Annotated[str | None, option("Draw the last state.", "FILE.png")] = None,
+    movie: Annotated[
+        str | None, option("Film it as .mp4, .webm, .gif, .mkv or numbered .png.", "FILE")
+    ] = None,
+    strip: Annotated[
+        str | None, option("Draw stills side by side as .png, .pdf or .svg.", "FILE")
+    ] = None,
+    record: Annotated[
+        str | None, option("Keep frames in a file that can be continued.", "FILE.rec")
+    ] = None,
+    csv: Annotated[str | None, option("Write the measurements at each frame.", "FILE.csv")] = None,
+    save: Annotated[str | None, option("Save the experiment.", "FILE.toml")] = None,
+    frames: Annotated[
+        int | None, option("Frames for --movie, --record and --csv [default: 200].", "N")
+    ] = None,
+    stills: Annotated[int | None, option("Stills for --strip [default: 4].", "N")] = None,
+    first: Annotated[str, option("The step of the first frame [default: 0].", "N", "--from")] = "0",
+    spacing: Annotated[
+        str, option("Space frames evenly (even, the default) or by log.", "NAME")
+    ] = "even",
+    fps: Fps = 25,
+    view: Annotated[
+        str, option("phases (the default), spins, difference or energy.", "NAME")
+    ] = "phases",
+    reference: Annotated[str | None, option("The pattern for --view difference.", "NAME")] = None,
+    scale: Annotated[
+        int | None, option("Pixels a site [default: about 1000 pixels in all].", "N")
+    ] = None,
+    contours: Annotated[bool, option("Outline the domains.", None, "--contours")] = False,
+    caption: Annotated[bool, option("Add the step, β and α.", None, "--caption")] = False,
+    legend: Annotated[bool, option("Add a key to the colours.", None, "--legend")] = False,
+    plot: Annotated[bool, option("Add a plot of the shares to the movie.", None, "--plot")] = False,
+    seeds: Annotated[
+        int | None, option("Make --csv the mean and error over this many seeds.", "N")
+    ] = None,
+    workers: Workers = None,
+    as_json: Json = False,
+) -> None:
+    """Evolve a lattice, and picture or film it. Options override the preset or file."""
+    from hopscape.app import render
+    from hopscape.engine import Run, frame_steps, open_recording, repeat, save_experiment
+    from hopscape.engine import record as recording
+    from hopscape.engine.files import ending, writable
+    from hopscape.engine.lattice.measures import History, measure_row
+    from hopscape.engine.lattice.model import MAX_STEPS
+
+    changes = given(beta=beta, radius=radius, field=field, boundary=boundary, rule=rule, seed=seed)
+    changes |= given(size=size and pair("--size", size), background=start, shapes=start and ())
+    if alpha is not None:
+        changes["alpha"] = (
+            alpha if alpha[:1].isalpha() and "," not in alpha else numbers("--alpha", alpha)
+        )
+    length = None if steps is None else whole("--steps", count("--steps", steps), 0, MAX_STEPS)
+    kept: Sequence[Any] = ()
+    if source and Path(source).suffix.lower() == ".rec":
+        kept = stored = open_recording(source)
+        experiment = _continued(stored.experiment, stored.position, patterns, changes)
+        end = max(experiment.steps, stored.position) if length is None else stored.position + length
+    else:
+        experiment = _experiment(source, patterns, changes)
+        end = experiment.steps if length is None else length
+    names = experiment.patterns.names
+    compared = names.index(choice("--reference", reference or names[0], names))
+    style = render.Style(view, compared, contours, scale, caption, legend, plot)
+    for target in filter(None, (image, movie, strip, csv, save)):
+        writable(target, source=source)
+    for target, endings in (
+        (image, (".png",)),
+        (strip, (".png", ".pdf", ".svg")),
+        (record, (".rec",)),
+    ):
+        if target:
+            ending(target, endings, "that file")
+    if seeds is not None and not csv:
+        raise InputError("--seeds writes its mean and error to a file; name one with --csv.")
+
+    live = Run(experiment)
+    if until_won:
+        live.seek(stored.position if kept else 0, kept)
+        with progress_bar("Waiting for a winner") as update:
+            while (
+                live.steps < end
+                and live.run_until_won(min(_UPDATE_EVERY, end - live.steps)) is None
+            ):
+                update(live.steps, end)
+        end = live.steps
+    experiment = experiment.replace(steps=end)
+    begin = whole("--from", count("--from", first), 0, end)
+
+    def spaced(wanted: bool, number: int | None, usual: int) -> list[int]:
+        number = min(usual, end - begin + 1) if number is None else number
+        return frame_steps(begin, end, number, spacing) if wanted else []
+
+    filmed = spaced(bool(movie or record or csv), frames, _FRAMES)
+    posed = spaced(bool(strip), stills, _STILLS)
+    rows, poses = [], []
+    with ExitStack() as stack:
+        recorder = stack.enter_context(recording(experiment, record)) if record else None
+        update = stack.enter_context(progress_bar("Running"))
+
+        def tour() -> Iterator["Frame"]:
+            in_film = set(filmed)
+            for step in sorted({*filmed, *posed, end}):
+                frame = _reach(live, step, kept, lambda done: update(done, end))
+                poses.extend([frame] * (step in posed))
+                if step in in_film:
+                    if recorder:
+                        recorder.add(frame)
+                    if csv and not seeds:
+                        rows.append(measure_row(frame))
+                    yield frame
+
+        if movie:
+            render.save_movie(experiment, filmed, movie, style, fps, frames=tour())
+        else:
+            for _ in tour():
+                pass
+    if csv and seeds is not None:
+        with progress_bar("Repeating") as update:
+            repeat(experiment, seeds, filmed, workers, update).save_csv(
+                csv, experiment, seeds=seeds
+            )
+    elif csv:
+        History.of(rows, len(names)).save_csv(csv, experiment)
+    if strip:
+        render.save_strip(experiment, posed, strip, style, frames=poses)
+    if image:
+        render.save_image(live, image, style)
+    if save:
+        save_experiment(experiment, save)
+    _report(live, as_json)
+
+
+def _experiment(source: str | None, patterns: str | None, changes: dict[str, Any]) -> "Experiment":
+    from hopscape.engine import Experiment, load_experiment, load_patterns
+
+    if source and Path(source).suffix.lower() in (".txt", ".csv", ".npy", ".png", ".pbm"):
+        raise InputError(f"{source} is not an experiment; give a pattern file with --patterns.")
+    base = Experiment() if source is None else load_experiment(source)
+    # A value given here holds for the whole run, in place of any schedule for it.
+    unscheduled = {name: () for name in ("alpha", "beta", "field") if name in changes}
+    base = base.replace(schedule=base.schedule.replace(**unscheduled))
+    if patterns is None:
+        return base.replace(**changes)
+    return base.with_patterns(load_patterns(patterns), **changes)
+
+
+def _continued(
+    experiment: "Experiment", step: int, patterns: str | None, changes: dict[str, Any]
+) -> "Experiment":
+    from hopscape.engine.lattice.schedule import Change, Conditions
+
+    if patterns or set(changes) - set(Conditions._fields):
+        raise InputError(
+            "A recorded run can go on with other --alpha, --beta, --field, --boundary or --rule only."
+        )
+    return experiment.with_change(Change(step=step, **changes)) if changes else experiment
+
+
+def _reach(live: "Run", step: int, kept: Sequence[Any], update: Callable[[int], None]) -> "Frame":
+    live.rewind(step, kept)
+    while live.steps < step:
+        live.run(min(step - live.steps, _UPDATE_EVERY))
+        update(live.steps)
+    update(step)
+    return live.frame()
+
+
+def _report(live: "Run", as_json: bool) -> None:
+    from hopscape.app.render.words import beta_text
+
+    frame, names = live.frame(), live.experiment.patterns.names
+    columns = {
+        "alpha": frame.model.alpha,
+        "shares": frame.shares(),
+        "distances": frame.distances(),
+        "overlaps": frame.overlaps(),
+    }
+    energy, winner = frame.energy(), frame.winner()
+    if as_json:
+        results = {
+            "steps": frame.steps,
+            "energy": energy,
+            "flips": frame.flips,
+            "winner": None if winner is None else names[winner],
+            "names": names,
+            "beta": frame.beta if frame.beta < float("inf") else "inf",
+            "size": frame.grid.size,
+            "seed": live.experiment.seed,
+        }
+        return print_json(results | {name: values.tolist() for name, values in columns.items()})
+    print("{} steps on {} × {}".format(frame.steps, *frame.grid.size), end=", ")
+    print(f"β = {beta_text(frame.beta)}, seed {live.experiment.seed}")
+    print(f"energy {energy:.10g} ({energy / frame.grid.sites:.4f} per site)")
+    rows = [
+        [name, *(f"{values[k]:z.4f}" for values in columns.values())]
+        for k, name in enumerate(names)
+    ]
+    print_table(["pattern", "alpha", "share", "distance", "overlap"], rows)

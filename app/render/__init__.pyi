@@ -1,0 +1,12 @@
+from .diagram_figures import save_contact_sheet as save_contact_sheet
+from .diagram_figures import save_cut as save_cut
+from .diagram_figures import save_series_plot as save_series_plot
+from .diagram_figures import save_tetrahedron as save_tetrahedron
+from .diagram_movies import save_cut_movie as save_cut_movie
+from .diagram_movies import save_turntable as save_turntable
+from .film import save_image as save_image
+from .film import save_movie as save_movie
+from .film import save_strip as save_strip
+from .lattice import Style as Style
+from .solid import Camera as Camera
+from .solid import Look as Look

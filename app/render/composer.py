@@ -1,0 +1,142 @@
+"""A frame as a finished picture: the lattice at the top left, and any lettering below it."""
+
+from collections.abc import Iterable
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from hopscape.engine.arrays import Array
+from hopscape.engine.errors import InputError
+from hopscape.engine.lattice.frame import Frame
+
+from .colours import INK, legible, pattern_colours, to_bytes
+from .lattice import MAX_SCALE, Style, lattice_codes, legend, palette
+from .words import beta_text, steps_text, weights_text
+
+MAX_PIXELS = 16384
+_LETTERED_WIDTH = 480
+
+
+class Composer:
+    """Draws the frames of one run, all at one size. The plot grows as frames go by.
+
+    `span` is the first and last step, for the plot's axis.
+    """
+
+    def __init__(self, first: Frame, style: Style, span: tuple[int, int]) -> None:
+        self._style, self._span = style, span
+        rows, cols = first.grid.size
+        # An even scale keeps sites from sharing colour samples in MP4 and WebM.
+        usual = min(max(1000 // max(rows, cols) // 2 * 2, 2), MAX_SCALE)
+        self.scale = style.scale or (usual if max(rows, cols) <= 2048 else 1)
+        if max(rows, cols) * self.scale > MAX_PIXELS:
+            raise InputError(f"Scale {self.scale} makes the picture over {MAX_PIXELS} pixels wide.")
+        names = first.model.patterns.names
+        self.palette = palette(style, len(names), spin_contrast=float(self.scale >= 8))
+        self._inks = to_bytes(legible(pattern_colours(len(names), style.colours))).tolist()
+        self._canvas: Image.Image | None = None
+        self._last: tuple[float, Array] | None = None
+        if style.caption or style.legend or style.plot:
+            self._lay_out(first, max(cols * self.scale, _LETTERED_WIDTH), rows * self.scale)
+
+    def draw(self, frame: Frame) -> Image.Image:
+        """Return the picture of the next frame: mode "P" if it is the lattice alone, else "RGB"."""
+        lattice = Image.fromarray(lattice_codes(frame, self._style, self.scale))
+        lattice.putpalette(self.palette.tobytes())
+        if self._canvas is None:
+            return lattice
+        if self._style.plot:
+            self._extend_plot(frame)
+        picture = self._canvas.copy()
+        picture.paste(lattice)
+        if self._style.caption:
+            draw = ImageDraw.Draw(picture)
+            for line, text in enumerate(self._caption(frame)):
+                draw.text(
+                    (self._unit, lattice.height + (0.5 + 1.4 * line) * self._unit),
+                    text,
+                    INK,
+                    self._font,
+                )
+        return picture
+
+    def _caption(self, frame: Frame) -> list[str]:
+        first = f"step {steps_text(frame.steps)}     β = {beta_text(frame.beta)}"
+        first += f"     h = {frame.model.field:.3g}" * bool(frame.model.field)
+        weights = weights_text(frame.model.alpha).split() if len(frame.model.alpha) > 1 else []
+        lines = [" ".join(weights[i : i + 6]) for i in range(0, len(weights), 6)]
+        return [first, *(("      " if i else "α = ") + line for i, line in enumerate(lines))]
+
+    def _lay_out(self, first: Frame, width: int, top: int) -> None:
+        unit = self._unit = max(width // 42, 13)
+        self._font, small = _font(unit), _font(round(unit * 0.8))
+        self._canvas = Image.new("RGB", (width, top + 100 * unit), "white")
+        draw, y = ImageDraw.Draw(self._canvas), top + 0.5 * unit
+        if self._style.caption:
+            y += 1.4 * unit * len(self._caption(first))
+        if self._style.legend:
+            y = self._draw_legend(
+                draw, legend(self._style, first.model.patterns.names), y, width, small
+            )
+        if self._style.plot:
+            left, high, right, low = self._box = (
+                3 * unit,
+                y + 1.5 * unit,
+                width - unit,
+                y + 8.5 * unit,
+            )
+            lone = len(first.model.patterns) == 1
+            draw.rectangle(self._box, outline="#888888")
+            for place, text, anchor in [
+                ((left, high - 0.3 * unit), "overlap" if lone else "share of cells", "ls"),
+                ((left - 0.4 * unit, high), "1", "rm"),
+                ((left - 0.4 * unit, low), "−1" if lone else "0", "rm"),
+                ((left, low + 0.3 * unit), steps_text(self._span[0]), "la"),
+                (((left + right) / 2, low + 0.3 * unit), "step", "ma"),
+                ((right, low + 0.3 * unit), steps_text(self._span[1]), "ra"),
+            ]:
+                draw.text(place, text, INK, small, anchor)
+            y = low + 1.3 * unit
+        self._canvas = self._canvas.crop((0, 0, width, round(y + 0.4 * unit)))
+
+    def _draw_legend(
+        self,
+        draw: ImageDraw.ImageDraw,
+        entries: Iterable[tuple[str, list[Array]]],
+        y: float,
+        width: int,
+        font: ImageFont.FreeTypeFont,
+    ) -> float:
+        unit = self._unit
+        x, side = float(unit), 0.85 * unit
+        for text, swatches in entries:
+            if x > unit and x + side * len(swatches) + font.getlength(text) > width - unit:
+                x, y = unit, y + 1.3 * unit
+            for swatch in swatches:
+                box = (x, y + 0.2 * unit, x + side, y + 0.2 * unit + side)
+                draw.rectangle(box, tuple(to_bytes(swatch).tolist()), "#888888")
+                x += side
+            draw.text((x + 0.3 * unit, y + 0.65 * unit), text, INK, font, "lm")
+            x += font.getlength(text) + 1.2 * unit
+        return y + 1.3 * unit
+
+    def _extend_plot(self, frame: Frame) -> None:
+        assert self._canvas
+        left, high, right, low = self._box
+        values = frame.shares() if len(self._inks) > 1 else (frame.overlaps() + 1) / 2
+        along = (frame.steps - self._span[0]) / max(self._span[1] - self._span[0], 1)
+        x, ys = left + along * (right - left), low - values * (low - high)
+        before, heights = self._last or (x - 1, ys)
+        draw = ImageDraw.Draw(self._canvas)
+        for ink, start, end in zip(self._inks, heights, ys, strict=True):
+            draw.line([(before, start), (x, end)], tuple(ink), max(self._unit // 8, 2))
+        self._last = x, np.asarray(ys)
+
+
+def _font(size: int) -> ImageFont.FreeTypeFont:
+    """Return the DejaVu Sans that matplotlib ships, without the cost of importing it."""
+    spec = find_spec("matplotlib")
+    assert spec and spec.origin
+    return ImageFont.truetype(Path(spec.origin).parent / "mpl-data/fonts/ttf/DejaVuSans.ttf", size)

@@ -1,0 +1,52 @@
+"""What all print figures share: their style, their size and their saving."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from threading import RLock
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from hopscape.engine.errors import InputError, number
+from hopscape.engine.files import PathLike, ending, replacing, writable
+
+from .colours import INK
+
+FIGURE_ENDINGS = (".png", ".svg", ".pdf")
+_MAX_PIXELS = 200_000_000
+_STYLE: Any = {
+    "text.parse_math": False,  # a pattern may be called $x$
+    "text.color": INK,
+    "font.size": 9,
+    "pdf.fonttype": 42,
+    "hatch.linewidth": 0.6,
+    "legend.frameon": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+_STYLE_LOCK = RLock()  # matplotlib's style is global
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    with _STYLE_LOCK, matplotlib.rc_context(_STYLE):
+        yield
+
+
+@contextmanager
+def figure_file(
+    target: PathLike, size: tuple[float, float], dpi: float, origin: Mapping[str, Any]
+) -> Iterator[Figure]:
+    """Yield a figure of `size` inches, and save it with what made it once it is drawn."""
+    suffix = ending(writable(target), FIGURE_ENDINGS, "a figure")
+    width, height = (number("A figure's side in inches", side, 1, 100) for side in size)
+    if width * height * number("dpi", dpi, 20, 2400) ** 2 > _MAX_PIXELS and suffix == ".png":
+        raise InputError("That figure would have over 200 million pixels; use SVG or PDF.")
+    with styled():
+        figure = Figure((width, height), dpi, layout="constrained")
+        yield figure
+        metadata = {"Subject" if suffix == ".pdf" else "Description": json.dumps(origin)}
+        with replacing(target) as scratch:
+            figure.savefig(scratch, format=suffix[1:], metadata=metadata)

@@ -1,0 +1,29 @@
+"""Writing numbers as CSV that carries its origin and is safe to open in a spreadsheet."""
+
+import csv
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from .files import PathLike, replacing
+
+
+def write_csv(
+    target: PathLike,
+    header: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    origin: Mapping[str, Any],
+) -> None:
+    """Write a header and rows. A last column, "settings", holds `origin` as JSON in the first row."""
+    with replacing(target) as scratch, scratch.open("w", newline="", encoding="utf-8") as stream:
+        writer = csv.writer(stream)
+        writer.writerow(map(_inert, [*header, "settings"]))
+        settings = json.dumps(origin, ensure_ascii=False)
+        for row in rows:
+            writer.writerow([*map(_inert, row), settings])
+            settings = ""
+
+
+def _inert(value: Any) -> Any:
+    """Keep a spreadsheet from running users' text as a formula."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@")) else value

@@ -1,0 +1,1 @@
+"""Phase diagrams over the simplex of weights: theory, sweeps, filling and geometry."""

@@ -1,0 +1,124 @@
+"""Finding, from noisy samples, the α at which all patterns score the same."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.special import log_softmax, softmax
+
+from ..arrays import Array, Floats
+from ..randomness import uniform
+from .phases import Point
+from .simplex import onto_simplex, tangent_basis
+
+_UNRESOLVED = "the samples show no place where all phases meet"
+_CUBE_RUNS = 12
+_RIDGE = 1e-7  # keeps the fit finite where shares jump from 0 to 1
+
+
+class LocalFit(NamedTuple):
+    """Where a fit of the shares ties, possibly outside the simplex, and how they vary there."""
+
+    alpha: Floats
+    error: Floats
+    steps_per_logit: Floats  # (K − 1, K): the change in α for a unit change of each logit
+    surrounded: bool
+
+
+def local_fit(alphas: Floats, shares: Floats) -> LocalFit | None:
+    """Fit shares = softmax(linear in α) to all samples, then to ever fewer around the fit's tie.
+
+    This is stochastic root finding by maximum likelihood. The softmax saturates as shares do, so
+    far samples do not mislead it, and the last fit, to an eighth of the samples, is local.
+    """
+    total, count = alphas.shape
+    basis = tangent_basis(count)
+    centre, coefficients = np.full(count, 1 / count), np.zeros((count, count - 1))
+    for part in (1, 2, 4, 8, 8):
+        order = np.argsort(np.linalg.norm(alphas - centre, axis=1), kind="stable")
+        near = order[: max(total // part, 6 * count)]
+        design = np.c_[np.ones(len(near)), (alphas[near] - centre) @ basis]
+        coefficients, pulls = _fit_softmax(design, shares[near], coefficients)
+        if np.linalg.cond(coefficients[1:]) > 1e4:
+            return None
+        steps = np.linalg.inv(coefficients[1:]) @ basis.T
+        alpha = centre - coefficients[0] @ steps
+        at_root = np.r_[1, (alpha - centre) @ basis]
+        centre = onto_simplex(alpha)
+        coefficients[0] = 0
+    inverse = np.linalg.pinv(design)
+    leverage = np.einsum("ij,ji->i", design, inverse).clip(max=0.9)
+    shifts = np.einsum("p,npk->nk", at_root, pulls) @ steps / (1 - leverage)[:, None]
+    surrounded = np.square(at_root @ inverse).sum() < leverage.max()
+    return LocalFit(alpha, np.linalg.norm(shifts, axis=0), steps, bool(surrounded))
+
+
+def by_root_finding(alphas: Floats, shares: Floats, names: tuple[str, ...]) -> Point:
+    """Return the tie of `local_fit`, unless the samples do not bear it out."""
+    if len(alphas) < 4 * len(names):
+        return Point(note="there are too few samples to locate it")
+    fit = local_fit(alphas, shares)
+    if fit is not None and fit.alpha.min() < 0:
+        name = names[fit.alpha.argmin()]
+        return Point(note=f"it lies outside the simplex: {name} would need a negative weight")
+    if fit is None or not fit.surrounded or fit.error.max() > 0.1:
+        return Point(note=_UNRESOLVED)
+    return Point(fit.alpha, fit.error)
+
+
+def _fit_softmax(design: Floats, shares: Floats, start: Floats) -> tuple[Floats, Floats]:
+    """Minimise the cross-entropy by Newton's method.
+
+    Returns the coefficients, and how far each sample pulls them, from which come the errors.
+    """
+    basis = tangent_basis(shares.shape[1])
+
+    def loss(trial: Floats) -> float:
+        entropy = -(shares * log_softmax(design @ trial @ basis.T, axis=1)).sum()
+        return float(entropy + _RIDGE * np.square(trial).sum() / 2)
+
+    best, size = start, start.size
+    for _ in range(50):
+        fitted = softmax(design @ best @ basis.T, axis=1)
+        gradients = (design[:, :, None] * ((shares - fitted) @ basis)[:, None]).reshape(-1, size)
+        spreads = design[:, None, :, None] * (basis - (fitted @ basis)[:, None])[:, :, None]
+        factor = (np.sqrt(fitted)[..., None, None] * spreads).reshape(-1, size)
+        inverse = np.linalg.inv(factor.T @ factor + _RIDGE * np.eye(size))
+        step = (inverse @ (gradients.sum(axis=0) - _RIDGE * best.ravel())).reshape(best.shape)
+        before = loss(best)
+        while (after := loss(best + step)) > before + 1e-12:
+            step /= 2
+        best = best + step
+        if before - after < 1e-7:
+            break
+    return best, (gradients @ inverse).reshape(-1, *best.shape)
+
+
+def by_shrinking_cube(alphas: Floats, labels: Array, count: int, seed: int) -> Point:
+    """The thesis's estimate: fit a cube that holds each label about equally, halve it while it
+    still holds every label, and average a dozen such runs. The error is their scatter, or the
+    last cube's own uncertainty where that is larger.
+    """
+    trees = [KDTree(alphas[labels == k]) for k in range(count)]
+    ends, sides = [], []
+    for run in range(_CUBE_RUNS):
+        centre, side = np.full(count, 1 / count), 1.0
+        for level in range(12):
+            shifts = uniform(seed + 100 * run + level, (100, count)) - 0.5
+            trials = onto_simplex(centre + side / 2 * (shifts - shifts.mean(axis=1)[:, None]))
+            held = np.array(
+                [
+                    tree.query_ball_point(trials, side / 4, np.inf, return_length=True)
+                    for tree in trees
+                ]
+            )
+            evenness = held.min(axis=0) / np.maximum(held.sum(axis=0), 1)
+            if not evenness.any():
+                break
+            centre, side = trials[evenness.argmax()], side / 2
+        ends.append(centre)
+        sides.append(side)
+    if np.median(sides) > 1 / 8:
+        return Point(note=_UNRESOLVED)
+    error = np.maximum(np.std(ends, axis=0, ddof=1), np.median(sides) / np.sqrt(12))
+    return Point(np.mean(ends, axis=0), error)

@@ -1,0 +1,74 @@
+"""Tests of single points: does each pattern reproduce from the boundary, and does each last?"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats
+from ..lattice.model import checked_alpha
+from ..lattice.patterns import PatternSet
+from ..randomness import Stream, derive
+from .phases import RECALLED
+from .sample import Sample, Task, run_sample
+from .settings import Settings
+
+_SURVIVING_SHARE = 0.9
+
+
+class Stability:
+    """Full-length runs from noise at one α, with each pattern on the boundary in turn.
+
+    As the thesis defines it, a pattern is stable if it reproduces inside its own boundary.
+    The keyword arguments are those of `sweep`.
+
+    Attributes
+    ----------
+    runs
+        One `Sample` a boundary pattern.
+    stable
+        For each pattern, whether it won its own run.
+    """
+
+    def __init__(self, patterns: PatternSet | ArrayLike, alpha: ArrayLike, **options: Any) -> None:
+        cancel = options.pop("cancel", None)
+        self.settings = Settings.of(patterns, **options)
+        self.alpha = checked_alpha(alpha, len(self.settings.patterns))
+        self.runs: list[Sample] = [
+            run_sample(self.settings, task, cancel, stop_early=False)
+            for task in _tasks(self.settings, self.alpha)
+        ]
+        self.stable = [bool(run.shares[k] == run.shares.max()) for k, run in enumerate(self.runs)]
+
+    def rows(self) -> list[dict[str, Any]]:
+        """Return, for each boundary, what won inside it and the verdict."""
+        return [
+            {
+                "boundary": run.boundary,
+                "winner": self.settings.patterns.names[run.shares.argmax()],
+                "share": round(float(run.shares.max()), 3),
+                "outcome": run.outcome,
+                "stable": stable,
+            }
+            for run, stable in zip(self.runs, self.stable, strict=True)
+        ]
+
+
+def casualties(settings: Settings, alpha: Floats) -> list[str]:
+    """Name the patterns that do not last at α, each started pure inside its own boundary."""
+    lost = []
+    for task in _tasks(settings, alpha):
+        # In a field a phase lives as the sign that the field favours.
+        against = settings.field * np.sum(settings.patterns[task.number], dtype=int) < 0
+        signed = task._replace(boundary="-" * bool(against) + task.boundary)
+        run = run_sample(settings, signed, start=signed.boundary, stop_early=False)
+        if run.shares[task.number] < _SURVIVING_SHARE or run.outcome != RECALLED:
+            lost.append(task.boundary)
+    return lost
+
+
+def _tasks(settings: Settings, alpha: Floats) -> list[Task]:
+    return [
+        Task(k, alpha, derive(settings.seed, Stream.PROBE, k), name)
+        for k, name in enumerate(settings.patterns.names)
+    ]

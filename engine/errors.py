@@ -1,0 +1,44 @@
+"""The error that every interface shows as one sentence, and the checks that raise it."""
+
+import math
+from collections.abc import Collection
+from typing import Any
+
+
+class InputError(ValueError):
+    """Something that the user supplied cannot be used. The message names the cause."""
+
+
+def number(name: str, value: Any, low: float, high: float) -> float:
+    """Return `value` as a float from `low` to `high`, or raise naming the parameter."""
+    try:
+        result = float(value)
+    except (TypeError, ValueError, OverflowError):
+        result = math.nan
+    if isinstance(value, bool) or not low <= result <= high:
+        raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {value}.")
+    return result
+
+
+def whole(name: str, value: Any, low: int, high: int) -> int:
+    """Return `value` as an int from `low` to `high`. Whole floats such as 3e6 count."""
+    try:
+        exact = not isinstance(value, bool) and int(value) == value
+    except (TypeError, ValueError, OverflowError):
+        exact = False
+    if not exact or not low <= value <= high:
+        top = f"{high:.2g}" if high > 10**9 else high
+        raise InputError(f"{name} must be a whole number from {low} to {top}, not {value}.")
+    return int(value)
+
+
+def choice(name: str, value: Any, options: Collection[str]) -> str:
+    """Return the option that `value` spells, in any letter case."""
+    for option in options:
+        if isinstance(value, str) and option.casefold() == value.strip().casefold():
+            return option
+    raise InputError(f"{name} must be one of {', '.join(options)}, not {value!r}.")
+
+
+class Cancelled(Exception):
+    """Long work stopped early because its `cancel` event was set."""

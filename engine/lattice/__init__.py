@@ -1,0 +1,1 @@
+"""The locally Hopfield lattice: patterns, model, dynamics, measurements and experiments."""

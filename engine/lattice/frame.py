@@ -1,0 +1,137 @@
+"""An immutable state of the lattice, and everything that is measured on one."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array, Floats, Spins, frozen
+from . import neighbourhoods
+from .cells import SHARE_UNIT, compare_cells
+from .grid import Grid
+from .model import Model, half_widths, neighbour_offsets
+from .patterns import tile
+from .tables import fixed_point
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """The spins after `steps` steps and `flips` flips, with the conditions then in force.
+
+    A frame owns its read-only spins, so any thread may measure it.
+    """
+
+    model: Model
+    grid: Grid
+    beta: float
+    steps: int
+    flips: int
+    spins: Spins
+
+    def energy(self) -> float:
+        """Return the total energy. Pairs with the frame count in full."""
+        # Inner pairs are met from both ends; doubling the frame counts its pairs twice as well.
+        padded = self.grid.padded(self.spins, self.model.radius, frame_weight=2)
+        bonds = neighbourhoods.bond_sums(*disc_arguments(self.model, padded, self.model.radius))
+        zeeman = self.model.field and self.model.field * int(self.spins.sum(dtype=np.int32))
+        return float(-(self.model.alpha @ bonds) / 2 - zeeman)
+
+    def distances(self) -> Floats:
+        """Return D_k: the fraction of sites that differ from ±P_k, the sign chosen cell by cell."""
+        return np.asarray((1 - self._cell_totals[0] / self.grid.sites) / 2)
+
+    def shares(self) -> Floats:
+        """Return S_k: the fraction of the lattice in cells nearest to ±P_k, with ties split."""
+        return np.asarray(self._cell_totals[1] / (SHARE_UNIT * self.grid.sites))
+
+    def overlaps(self) -> Floats:
+        """Return M_k: the mean of s_i P_k[i], with its sign."""
+        return np.asarray(self._cell_totals[2] / self.grid.sites)
+
+    def mean_cell(self, pattern: int) -> Floats:
+        """Return the mean of the whole cells nearest to ±P_k, those near −P_k negated."""
+        cells = self.model.patterns.cells
+        (rows, cols), (height, width) = self.grid.size, cells.shape[1:]
+        whole = self.spins[: rows - rows % height or rows, : cols - cols % width or cols]
+        aligned = np.zeros(cells.shape, np.int64)
+        # A tied cell adds all its spins but only part of its share, hence the second bound below.
+        won = self._compare(frozen(np.ascontiguousarray(whole)), aligned)[1, pattern]
+        total = aligned[pattern]
+        return np.asarray(total / max(won / SHARE_UNIT / total.size, np.abs(total).max(), 1))
+
+    def fields(self) -> Floats:
+        """Return the local field h_i of every site, external field included."""
+        scale, weights = fixed_point(self.model.alpha, self.model.radius)
+        fields = np.empty(self.grid.size, np.uint32)
+        padded = self.grid.padded(self.spins, self.model.radius)
+        arguments = disc_arguments(self.model, padded, self.model.radius)
+        neighbourhoods.fill_fields(*arguments, weights, 0, 0, fields)
+        return np.asarray(fields.view(np.int32) / scale + self.model.field)
+
+    @cached_property
+    def local_phases(self) -> tuple[Array, Array, int]:
+        """Each site's best pattern on a disc that covers one cell around it.
+
+        Gives the patterns' indices (uint8), the sums of s·P over the disc (int16, negative for a
+        pattern's negative), and the number of sites in the disc.
+        """
+        cell = self.model.patterns.cell_shape
+        radius = math.ceil(math.hypot(cell[0] // 2, cell[1] // 2))
+        padded = _extended_by_cells(self.spins, cell, radius)
+        phases, matches = np.empty(self.grid.size, np.uint8), np.empty(self.grid.size, np.int16)
+        neighbourhoods.best_matches(*disc_arguments(self.model, padded, radius), phases, matches)
+        return frozen(phases), frozen(matches), int((2 * half_widths(radius) + 1).sum())
+
+    def contours(self) -> tuple[Array, Array]:
+        """Return which sites differ in phase or sign from the site below, and to the right."""
+        phases, matches, _ = self.local_phases
+        domains = phases + phases + (matches < 0)
+        return domains[:-1] != domains[1:], domains[:, :-1] != domains[:, 1:]
+
+    def wall_length(self) -> int:
+        """Return the number of edges between unlike domains, inside the lattice."""
+        return int(sum(np.count_nonzero(edges) for edges in self.contours()))
+
+    def winner(self) -> int | None:
+        """Return the pattern that holds 95 % of the lattice, if any does.
+
+        A lone pattern is judged by sign: the size of its overlap must reach 0.95.
+        """
+        scores = self.shares() if len(self.model.patterns) > 1 else np.abs(self.overlaps())
+        return int(scores.argmax()) if scores.max() >= 0.95 else None
+
+    def field_at(self, row: int, col: int) -> float:
+        """Return the local field of one site."""
+        y, x = (neighbour_offsets(self.model.radius) + np.array([row, col])).T
+        cells, (height, width) = self.model.patterns.cells, self.model.patterns.cell_shape
+        couplings = (self.model.alpha * cells[:, row % height, col % width]) @ cells[
+            :, y % height, x % width
+        ]
+        return float(couplings @ self.grid.spins_at(self.spins, y, x) + self.model.field)
+
+    @cached_property
+    def _cell_totals(self) -> Array:
+        return self._compare(self.spins, np.zeros((0, 0, 0), np.int64))
+
+    def _compare(self, spins: Spins, aligned: Array) -> Array:
+        height, width = self.model.patterns.cell_shape
+        tiles = tile(self.model.patterns.cells, (height, spins.shape[1]))
+        return compare_cells(spins, tiles, width, aligned)
+
+
+def disc_arguments(model: Model, padded: Spins, radius: int) -> tuple[Spins, Spins, Array]:
+    """Return the leading arguments of the kernels in `neighbourhoods`."""
+    shape = (model.patterns.cell_shape[0], padded.shape[1])
+    return padded, tile(model.patterns.cells, shape, (-radius, -radius)), half_widths(radius)
+
+
+def _extended_by_cells(spins: Spins, cell: tuple[int, int], width: int) -> Spins:
+    """Pad by repeating the outermost cells, so that a phase looks the same up to the edge."""
+    padded = np.pad(spins, width)
+    for view, side, period in zip((padded, padded.T), spins.shape, cell, strict=True):
+        if side >= period:
+            outside = np.arange(width)
+            view[:width] = view[width + (outside - width) % period]
+            view[width + side :] = view[width + side - period + outside % period]
+    return padded

@@ -1,0 +1,89 @@
+"""Loading and saving pattern sets, in the form that the file's ending names."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError
+from ..files import PathLike, ending, locate, reading, replacing
+from .pattern_text import format_patterns, parse_patterns
+from .patterns import PatternSet
+
+PICTURE_ENDINGS = (".png", ".pbm", ".pgm", ".bmp", ".gif", ".tif", ".tiff")
+SAVED_ENDINGS = (".txt", ".csv", ".npy", ".png", ".pbm")
+
+
+def load_patterns(source: PathLike | Sequence[PathLike]) -> PatternSet:
+    """Load a bundled set by name, a file, or a list of files that together make one set."""
+    if isinstance(source, list | tuple):
+        return _join([locate(item, "patterns", "pattern set") for item in source])
+    if not isinstance(source, str) and not hasattr(source, "__fspath__"):
+        raise InputError(f"Patterns are loaded from a name or a path, not from {source!r}.")
+    path = locate(source, "patterns", "pattern set")  # type: ignore[arg-type]
+    suffix = path.suffix.lower()
+    if suffix in PICTURE_ENDINGS:
+        from .pattern_pictures import read_picture
+
+        with reading(path):
+            return read_picture(path)
+    with reading(path, limit=1 << 20):
+        if suffix == ".npy":
+            return _read_npy(path)
+        if suffix in (".xlsx", ".xls", ".ods"):
+            raise InputError("spreadsheets are read as CSV; save the sheet in that form.")
+        return parse_patterns(path.read_text(encoding="utf-8-sig"))
+
+
+def save_patterns(patterns: PatternSet, target: PathLike) -> list[Path]:
+    """Write the set and return the files made: one, or for PBM a numbered one a pattern."""
+    from .pattern_pictures import write_pbm, write_png
+
+    patterns, path = PatternSet.of(patterns), Path(target)
+    suffix = ending(path, SAVED_ENDINGS, "a pattern file")
+    if suffix == ".pbm":
+        numbered = [path.with_stem(f"{path.stem}-{k + 1}") for k in range(len(patterns))]
+        paths = numbered if len(patterns) > 1 else [path]
+        for cell, each in zip(patterns, paths, strict=True):
+            with replacing(each) as scratch:
+                write_pbm(cell, scratch)
+        return paths
+    with replacing(path) as scratch:
+        if suffix == ".png":
+            write_png(patterns, scratch)
+        elif suffix == ".npy":
+            with scratch.open("wb") as stream:
+                np.save(stream, patterns.cells)
+        else:
+            text = format_patterns(patterns) if suffix == ".txt" else _as_csv(patterns)
+            scratch.write_text(text, encoding="utf-8")
+    return [path]
+
+
+def _as_csv(patterns: PatternSet) -> str:
+    # "name:" also keeps a spreadsheet from taking a name such as "=A1" for a formula.
+    return "\n".join(
+        "\n".join([f"name: {name}", *(",".join(map(str, row)) for row in cell), ""])
+        for name, cell in zip(patterns.names, patterns, strict=True)
+    )
+
+
+def _read_npy(path: Path) -> PatternSet:
+    try:
+        cells = np.lib.format.open_memmap(path, mode="r")
+    except (ValueError, SyntaxError):
+        raise InputError("this is not a NumPy array of numbers, or it is damaged.") from None
+    return PatternSet(cells)
+
+
+def _join(paths: list[Path]) -> PatternSet:
+    sets = [load_patterns(path) for path in paths]
+    if len(sets) == 1:
+        return sets[0]
+    names = [
+        name
+        for path, patterns in zip(paths, sets, strict=True)
+        for name in ([path.stem] if patterns.names == ("P1",) else patterns.names)
+    ]
+    distinct = len({name.casefold() for name in names}) == len(names)
+    return PatternSet([cell for patterns in sets for cell in patterns], names if distinct else None)

@@ -1,0 +1,248 @@
+"""A lattice that evolves by single spin flips in random order."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats, Spins, frozen
+from ..errors import InputError, choice, whole
+from ..randomness import Stream, checked_seed, derive, random_spins
+from . import dynamics, neighbourhoods, tables
+from .frame import Frame, disc_arguments
+from .grid import Grid
+from .model import MAX_STEPS, RULES, Model, checked_beta
+from .patterns import tile
+
+# Compiled code cannot be interrupted, so long runs come back to Python this often.
+_BATCH = 1 << 21
+
+
+class Simulation:
+    """A lattice and its clock. One thread at a time may use it; `run` releases the GIL.
+
+    `alpha`, `field`, `beta`, `rule`, `boundary`, `model` and `spins` can be assigned between runs.
+
+    Parameters
+    ----------
+    model
+        The couplings.
+    size
+        (rows, cols), each up to 8192.
+    beta
+        The inverse temperature, from 0 to `math.inf`.
+    boundary
+        A pattern's name ("-name" for its negative), "periodic" or "free". The first pattern by
+        default.
+    start
+        "random", a pattern's name or "-name", or an array (rows, cols) of ±1.
+    seed
+        Fixes the start and the trajectory. Drawn afresh by default; see the attribute.
+    rule
+        "metropolis" or "heat-bath". At β = 0 both are heat-bath.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        size: tuple[int, int] = (250, 250),
+        beta: float = 1.0,
+        boundary: str | None = None,
+        start: str | ArrayLike = "random",
+        seed: int | None = None,
+        rule: str = "metropolis",
+    ) -> None:
+        self._model = _checked_model(model)
+        self._grid = Grid.of(model, size, boundary)
+        self._beta = checked_beta(beta)
+        self._rule = choice("rule", rule, RULES)
+        self._seed = checked_seed(seed)
+        self._key = np.uint64(derive(self._seed, Stream.DYNAMICS))
+        self._steps = self._flips = 0
+        self._frame: Frame | None = None
+        spins = self._checked_spins(start)
+        spare = dynamics.LANES
+        self._sites = np.zeros(self._grid.sites + 2 * spare, np.uint32)[spare:-spare]
+        self._load(spins)
+
+    def run(self, steps: float) -> None:
+        """Attempt `steps` flips. The result does not depend on how a run is cut into calls."""
+        end = self._steps + whole("steps", steps, 0, MAX_STEPS)
+        while self._steps < end:
+            first, batch = self._steps, min(end - self._steps, _BATCH)
+            counters = self._key, np.uint64(first), np.uint64(batch)
+            # Ctrl-C surfaces as the kernel returns, by when the clock must already agree with it.
+            self._frame, self._steps = None, first + batch
+            self._flips += dynamics.advance(
+                self._sites, *counters, self._couplings, self._acceptance
+            )
+
+    def frame(self) -> Frame:
+        """Return an immutable snapshot of the present state."""
+        if self._frame is None:
+            spins = np.empty(self._grid.size, np.int8)
+            dynamics.read_spins(self._sites, spins.ravel())
+            self._frame = Frame(
+                self._model, self._grid, self._beta, self._steps, self._flips, frozen(spins)
+            )
+        return self._frame
+
+    def set_clock(self, steps: int, flips: int = 0) -> None:
+        """Set the counters. With the spins of that step, a run goes on exactly as it did."""
+        self._steps, self._flips = whole("steps", steps, 0, MAX_STEPS), flips
+        self._frame = None
+
+    def energy(self) -> float:
+        """Return the total energy."""
+        return self.frame().energy()
+
+    def distances(self) -> Floats:
+        """Return the K distances from the patterns, a negative counting as the pattern."""
+        return self.frame().distances()
+
+    def shares(self) -> Floats:
+        """Return the K fractions of the lattice that are nearest to each pattern."""
+        return self.frame().shares()
+
+    def overlaps(self) -> Floats:
+        """Return the K signed overlaps with the patterns."""
+        return self.frame().overlaps()
+
+    def cached_fields(self) -> Floats:
+        """Return the local fields that the kernel holds; `frame().fields()` recomputes them."""
+        units = (self._sites & (dynamics.SPIN_BIT - 1)).view(np.int32) - dynamics.OFFSET
+        return np.asarray(units.reshape(self._grid.size) / self._scale + self._model.field)
+
+    @property
+    def steps(self) -> int:
+        """The number of flips attempted so far."""
+        return self._steps
+
+    @property
+    def flips(self) -> int:
+        """The number of flips made so far."""
+        return self._flips
+
+    @property
+    def seed(self) -> int:
+        return self._seed
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._grid.size
+
+    @property
+    def spins(self) -> Spins:
+        """A read-only (rows, cols) int8 copy of the lattice, without the frame."""
+        return self.frame().spins
+
+    @spins.setter
+    def spins(self, spins: str | ArrayLike) -> None:
+        self._load(self._checked_spins(spins))
+
+    @property
+    def model(self) -> Model:
+        return self._model
+
+    @model.setter
+    def model(self, model: Model) -> None:
+        self.change(model=model)
+
+    @property
+    def alpha(self) -> Floats:
+        return self._model.alpha
+
+    @alpha.setter
+    def alpha(self, alpha: ArrayLike) -> None:
+        self.change(model=self._model.replace(alpha=alpha))
+
+    @property
+    def field(self) -> float:
+        return self._model.field
+
+    @field.setter
+    def field(self, field: float) -> None:
+        self.change(model=self._model.replace(field=field))
+
+    @property
+    def beta(self) -> float:
+        return self._beta
+
+    @beta.setter
+    def beta(self, beta: float) -> None:
+        self.change(beta=beta)
+
+    @property
+    def rule(self) -> str:
+        return self._rule
+
+    @rule.setter
+    def rule(self, rule: str) -> None:
+        self.change(rule=rule)
+
+    @property
+    def boundary(self) -> str:
+        return self._grid.boundary
+
+    @boundary.setter
+    def boundary(self, boundary: str) -> None:
+        self.change(boundary=boundary)
+
+    def change(
+        self,
+        model: Model | None = None,
+        beta: float | None = None,
+        boundary: str | None = None,
+        rule: str | None = None,
+    ) -> None:
+        """Change several conditions at once. If any is refused, none changes."""
+        old = self._model
+        new = old if model is None else _checked_model(model)
+        grid = Grid.of(new, self.size, self.boundary if boundary is None else boundary)
+        beta = self._beta if beta is None else checked_beta(beta)
+        rule = self._rule if rule is None else choice("rule", rule, RULES)
+        same_couplings = (
+            (new.patterns, new.radius, grid) == (old.patterns, old.radius, self._grid)
+        ) and np.array_equal(new.alpha, old.alpha)
+        spins = None if same_couplings else self.spins
+        self._model, self._grid, self._beta, self._rule = new, grid, beta, rule
+        if spins is None:
+            self._tabulate_rule()
+        else:
+            self._load(spins)
+
+    def _load(self, spins: Spins) -> None:
+        model = self._model
+        self._scale, weights = tables.fixed_point(model.alpha, model.radius)
+        self._couplings = tables.couplings(model, self._grid, weights)
+        neighbourhoods.fill_fields(
+            *disc_arguments(model, self._grid.padded(spins, model.radius), model.radius),
+            weights,
+            dynamics.OFFSET + dynamics.SPIN_BIT,
+            dynamics.OFFSET,
+            self._sites.reshape(self._grid.size),
+        )
+        self._tabulate_rule()
+
+    def _tabulate_rule(self) -> None:
+        self._acceptance = tables.acceptance(self._beta, self._rule, self.field, self._scale)
+        self._frame = None
+
+    def _checked_spins(self, start: Any) -> Spins:
+        size = self._grid.size
+        if isinstance(start, str):
+            if start.strip().casefold() == "random":
+                return random_spins(derive(self._seed, Stream.START), size)
+            return tile(self._model.patterns.signed(start, "start", ["random"]), size)
+        spins = np.asarray(start)
+        if spins.shape != size:
+            raise InputError(f"The spins have shape {spins.shape}, but the lattice is {size}.")
+        if spins.dtype.kind not in "iuf" or not (np.abs(spins) == 1).all():
+            raise InputError("Every spin must be +1 or -1.")
+        return np.ascontiguousarray(spins, np.int8)
+
+
+def _checked_model(model: Any) -> Model:
+    if not isinstance(model, Model):
+        raise InputError(f"model must be a Model, not {type(model).__name__}.")
+    return model

@@ -1,0 +1,102 @@
+"""A live run with its timeline and its undo history: all that the window does to a lattice."""
+
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..files import PathLike
+from .experiment import Experiment
+from .moments import Moment
+from .recording import open_recording
+from .run import Run
+from .timeline import Timeline
+
+UNDO_BUDGET = 128 << 20  # bytes
+MAX_UNDO = 200
+
+
+class _State(NamedTuple):
+    experiment: Experiment
+    moment: Moment
+
+
+class Studio:
+    """Undo goes back to the moment before an edit, and redo to the moment of the undo.
+
+    Edits that come in a row with the same `gesture`, such as those of one drag, undo as one.
+    One thread at a time may use a studio.
+    """
+
+    def __init__(self, experiment: Experiment) -> None:
+        self.run = Run(experiment)
+        self.timeline = Timeline(experiment.sites)
+        self._undo: list[_State] = []
+        self._redo: list[_State] = []
+        self._gesture: Hashable = None
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._undo)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._redo)
+
+    def start(self, experiment: Experiment, gesture: Hashable = None) -> None:
+        """Begin an experiment at step 0."""
+        run = Run(experiment)
+        self._remember(self._state(), gesture)
+        self._adopt(run)
+
+    def change(self, *changes: dict[str, Any], gesture: Hashable = None) -> None:
+        """Set conditions or paint strokes now. Whatever came after this step is dropped."""
+        before = self._state() if gesture is None or gesture != self._gesture else None
+        self.run.change(*changes)
+        self._remember(before, gesture)
+        self.timeline = self.timeline.before(self.run.steps)
+
+    def seek(self, step: int) -> None:
+        self.run.seek(step, self.timeline.moments)
+        self._gesture = None
+
+    def open(self, path: PathLike) -> None:
+        """Take up a recording where it stood, with as many of its frames as the timeline holds."""
+        recording = open_recording(path)
+        timeline = Timeline(recording.experiment.sites)
+        picks = np.linspace(0, len(recording) - 1, min(len(recording), timeline.capacity))
+        for index in picks.round().astype(int):
+            timeline.add(Run(recording.experiment, recording[index]).frame())
+        run = recording.resume()
+        self._remember(self._state(), None)
+        self.run, self.timeline = run, timeline
+
+    def undo(self) -> None:
+        self._swap(self._undo, self._redo)
+
+    def redo(self) -> None:
+        self._swap(self._redo, self._undo)
+
+    def _swap(self, source: list[_State], other: list[_State]) -> None:
+        if source:
+            other.append(self._state())
+            self._adopt(Run(*source.pop()))
+            self._gesture = None
+
+    def _state(self) -> _State:
+        return _State(self.run.experiment, Moment.of(self.run.frame()))
+
+    def _remember(self, state: _State | None, gesture: Hashable) -> None:
+        if state and (gesture is None or gesture != self._gesture):
+            self._undo.append(state)
+            while len(self._undo) > MAX_UNDO or (
+                sum(len(one.moment.bits) for one in self._undo) > UNDO_BUDGET
+            ):
+                del self._undo[0]
+        self._gesture = gesture
+        self._redo.clear()
+
+    def _adopt(self, run: Run) -> None:
+        """Switch runs, keeping the part of the timeline that the two have in common."""
+        shared = self.timeline.before(self.run.experiment.agrees_until(run.experiment))
+        self.run, self.timeline = run, Timeline(run.experiment.sites, shared.entries)

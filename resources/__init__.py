@@ -1,0 +1,1 @@
+"""Bundled pattern sets, presets and the icon."""
