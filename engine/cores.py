@@ -2,7 +2,7 @@
 
 import os
 
-from .errors import whole
+from hopscape.engine.errors import whole
 
 MAX_WORKERS = 1024
 

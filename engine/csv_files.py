@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from .files import PathLike, replacing
+from hopscape.engine.files import PathLike, replacing
 
 
 def write_csv(

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from .errors import InputError
-from .files import PathLike, writable
+from hopscape.engine.errors import InputError
+from hopscape.engine.files import PathLike, writable
 
 
 @dataclass(frozen=True)

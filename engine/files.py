@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 
-from .errors import InputError
+from hopscape.engine.errors import InputError
 
 PathLike = str | os.PathLike[str]
 

@@ -5,8 +5,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from .arrays import Floats, Spins
-from .errors import whole
+from hopscape.engine.arrays import Floats, Spins
+from hopscape.engine.errors import whole
 
 MAX_SEED = 2**63 - 1
 

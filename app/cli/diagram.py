@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from hopscape.app.cli.options import Fps, Json, given, option
+from hopscape.app.cli.output import print_diagram, print_json, print_table, progress_bar
+from hopscape.app.typed import numbers, pair
 from hopscape.engine.errors import InputError, choice, number, whole
-
-from .options import Fps, Json, given, numbers, option, pair
-from .output import print_diagram, print_json, print_table, progress_bar
 
 if TYPE_CHECKING:
     from hopscape.engine import Cut, Diagram, Section, Series

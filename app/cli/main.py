@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
+from hopscape.app.cli import diagram, patterns, run, sweep
 from hopscape.engine.errors import InputError
-
-from . import diagram, patterns, run, sweep
 
 app = typer.Typer(
     add_completion=False,

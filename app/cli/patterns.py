@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from .options import Field, Json, Radius, given, option
-from .output import print_diagram, print_json, print_table
+from hopscape.app.cli.options import Field, Json, Radius, given, option
+from hopscape.app.cli.output import print_diagram, print_json, print_table
 
 
 def show(

@@ -7,9 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hopscape.engine.errors import InputError, choice, whole
-
-from .options import (
+from hopscape.app.cli.options import (
     Field,
     Fps,
     Json,
@@ -18,13 +16,12 @@ from .options import (
     Rule,
     Seed,
     Workers,
-    count,
     given,
-    numbers,
     option,
-    pair,
 )
-from .output import print_json, print_table, progress_bar
+from hopscape.app.cli.output import print_json, print_table, progress_bar
+from hopscape.app.typed import count, numbers, pair
+from hopscape.engine.errors import InputError, choice, whole
 
 if TYPE_CHECKING:
     from hopscape.engine import Experiment, Run
@@ -207,12 +204,7 @@ def _experiment(source: str | None, patterns: str | None, changes: dict[str, Any
     if source and Path(source).suffix.lower() in (".txt", ".csv", ".npy", ".png", ".pbm"):
         raise InputError(f"{source} is not an experiment; give a pattern file with --patterns.")
     base = Experiment() if source is None else load_experiment(source)
-    # A value given here holds for the whole run, in place of any schedule for it.
-    unscheduled = {name: () for name in ("alpha", "beta", "field") if name in changes}
-    base = base.replace(schedule=base.schedule.replace(**unscheduled))
-    if patterns is None:
-        return base.replace(**changes)
-    return base.with_patterns(load_patterns(patterns), **changes)
+    return base.overridden(None if patterns is None else load_patterns(patterns), **changes)
 
 
 def _continued(

@@ -5,10 +5,8 @@ from typing import Annotated
 
 import typer
 
-from hopscape.engine.errors import InputError
-
-from .diagram import print_series
-from .options import (
+from hopscape.app.cli.diagram import print_series
+from hopscape.app.cli.options import (
     Field,
     Json,
     Patterns,
@@ -16,13 +14,11 @@ from .options import (
     Rule,
     Seed,
     Workers,
-    count,
     given,
-    numbers,
     option,
-    pair,
 )
-from .output import progress_bar
+from hopscape.app.cli.output import progress_bar
+from hopscape.app.typed import betas, count, pair
 
 
 def sweep(
@@ -65,8 +61,8 @@ def sweep(
     from hopscape.engine import load_patterns, sweep_series
 
     options = given(
-        samples=count("--samples", samples),
-        steps=count("--steps", steps),
+        samples=samples and count("--samples", samples),
+        steps=steps and count("--steps", steps),
         protocol=protocol,
         radius=radius,
         field=field,
@@ -78,16 +74,11 @@ def sweep(
         path=out,
     )
     cells = load_patterns("classic" if patterns is None else patterns)
-    betas, sizes = numbers("--beta", beta), [pair("--size", one) for one in size.split(",")]
-    if len(betas) == 2 and betas[0] == 0 and beta.strip().startswith("0,") and "." not in beta:
-        raise InputError(
-            f"--beta {beta} could be one number or two; write {beta.replace(',', '.')} for one, "
-            f"or 0.0,{beta.partition(',')[2]} for a series."
-        )
+    values, sizes = betas("--beta", beta), [pair("--size", one) for one in size.split(",")]
     try:
         with progress_bar("Sampling") as update:
             series = sweep_series(
-                cells, betas, sizes, progress=lambda now: update(now.done, now.total), **options
+                cells, values, sizes, progress=lambda now: update(now.done, now.total), **options
             )
     except KeyboardInterrupt:
         hint = f"the same command resumes {out}" if out else "with --out, a sweep can be resumed"

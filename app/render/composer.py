@@ -7,13 +7,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from hopscape.app.render.colours import INK, legible, pattern_colours, to_bytes
+from hopscape.app.render.lattice import MAX_SCALE, Style, lattice_codes, legend, palette
+from hopscape.app.render.words import beta_text, steps_text, weights_text
 from hopscape.engine.arrays import Array
 from hopscape.engine.errors import InputError
 from hopscape.engine.lattice.frame import Frame
-
-from .colours import INK, legible, pattern_colours, to_bytes
-from .lattice import MAX_SCALE, Style, lattice_codes, legend, palette
-from .words import beta_text, steps_text, weights_text
 
 MAX_PIXELS = 16384
 _LETTERED_WIDTH = 480

@@ -11,17 +11,24 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Polygon
 
+from hopscape.app.render.colours import INK, legible, mix
+from hopscape.app.render.flat import (
+    FADES,
+    NEAR_CUT,
+    Label,
+    corner_labels,
+    plane_points,
+    side_labels,
+    theory_lines,
+)
+from hopscape.app.render.solid import LINE_STYLES, Camera, Look, Scene
+from hopscape.app.render.words import OUTCOMES, POINT_NAMES
 from hopscape.engine.arrays import Floats
 from hopscape.engine.diagram.diagram import Diagram
 from hopscape.engine.diagram.phases import DOUBTS, Point
 from hopscape.engine.diagram.sections import Flat
 from hopscape.engine.diagram.simplex import onto_simplex
 from hopscape.engine.diagram.volume import Volume
-
-from .colours import INK, legible, mix
-from .flat import FADES, NEAR_CUT, Label, corner_labels, plane_points, side_labels, theory_lines
-from .solid import LINE_STYLES, Camera, Look, Scene
-from .words import OUTCOMES, POINT_NAMES
 
 _HATCHES = ("...", "////", "")
 _STAR: Any = {"marker": "*", "ms": 11, "mfc": "white", "mec": INK, "mew": 0.8, "ls": ""}
@@ -94,15 +101,11 @@ def draw_scene(
     opaque = fills[:, 3] == 1
     shapes = list(corners[..., :2])
     # An outline in the fill's own colour hides the seams between opaque triangles.
-    rows = [
-        np.c_[corners[..., 2].mean(axis=1), fills, fills * opaque[:, None], 0.35 * opaque, opaque]
-    ]
+    rows = [np.c_[corners[..., 2].mean(axis=1), fills, fills * opaque[:, None], 0.35 * opaque]]
 
     def add(outlines: Floats, depths: Floats, fill: Any, edge: Any, width: float) -> None:
         shapes.extend(outlines)
-        look = np.c_[
-            np.zeros((len(depths), 4)) + fill, np.tile([*edge, width, 1], (len(depths), 1))
-        ]
+        look = np.c_[np.zeros((len(depths), 4)) + fill, np.tile([*edge, width], (len(depths), 1))]
         rows.append(np.c_[depths, look])
 
     for role, segments in scene.lines.items():
@@ -123,7 +126,6 @@ def draw_scene(
             facecolors=table[:, 1:5],
             edgecolors=table[:, 5:9],
             linewidths=table[:, 9],
-            antialiaseds=table[:, 10].astype(bool).tolist(),
             joinstyle="round",
             clip_on=False,
         )
@@ -158,8 +160,10 @@ def add_legend(figure: Figure, names: Sequence[str], colours: Floats, used: set[
     entries += [
         (Line2D([], [], **_STAR), name) for kind, name in POINT_NAMES.items() if kind in used
     ]
-    handles, texts = zip(*entries, strict=True)
     for columns in range(len(entries), 0, -1):
+        # matplotlib fills a legend column by column; this makes it read row by row.
+        ordered = [entry for column in range(columns) for entry in entries[column::columns]]
+        handles, texts = zip(*ordered, strict=True)
         legend = figure.legend(
             handles,
             texts,
@@ -193,6 +197,6 @@ def _letter_flat(axes: Axes, flat: Flat, names: tuple[str, ...], spacing: float)
     for tick in ticks:
         write(tick, 5.5, size=7)
     for title in titles:
-        write(title, 19, size=10)
+        write(title, 19 + 12 * abs(title.outward[0]), size=10)
     for corner in corner_labels(flat, names):
         write(corner, 13, size=11, weight="bold")

@@ -9,6 +9,12 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from hopscape.app.render.colours import legible, pattern_colours
+from hopscape.app.render.diagram_drawing import add_legend, draw_flat, draw_scene
+from hopscape.app.render.flat import cut_title, held_text
+from hopscape.app.render.paper import figure_file
+from hopscape.app.render.solid import Camera, Look, build_scene, removed_part
+from hopscape.app.render.words import POINT_NAMES, source_text
 from hopscape.engine.arrays import Floats
 from hopscape.engine.diagram.diagram import Diagram
 from hopscape.engine.diagram.exports import origin
@@ -20,13 +26,6 @@ from hopscape.engine.diagram.theory import GroundStates
 from hopscape.engine.diagram.volume import Volume
 from hopscape.engine.errors import InputError, whole
 from hopscape.engine.files import PathLike
-
-from .colours import legible, pattern_colours
-from .diagram_drawing import add_legend, draw_flat, draw_scene
-from .flat import cut_title, held_text
-from .paper import figure_file
-from .solid import Camera, Look, build_scene, removed_part
-from .words import POINT_NAMES, source_text
 
 Size = tuple[float, float]
 
@@ -171,6 +170,7 @@ def save_contact_sheet(
         target, size or (2.6 * across, 2.4 * down + 0.7), dpi, origin(source)
     ) as figure:
         used: set[str] = set()
+        figure.set_layout_engine("constrained", hspace=0.08)
         for number, cut in enumerate(subject.plane.stack(count), 1):
             axes = figure.add_subplot(down, across, number)
             used |= subject.draw_cut(axes, cut, tick_spacing=0.2)

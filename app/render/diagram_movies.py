@@ -9,17 +9,16 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from hopscape.app.render.diagram_figures import Subject
+from hopscape.app.render.encoder import USUAL_RATE, check_movie, write_movie
+from hopscape.app.render.flat import cut_title
+from hopscape.app.render.paper import styled
+from hopscape.app.render.solid import Camera
 from hopscape.engine.diagram.exports import origin
 from hopscape.engine.diagram.phases import PhaseMap
 from hopscape.engine.diagram.sections import Flat
 from hopscape.engine.errors import Cancelled, whole
 from hopscape.engine.files import PathLike
-
-from .diagram_figures import Subject
-from .encoder import USUAL_RATE, check_movie, write_movie
-from .flat import cut_title
-from .paper import styled
-from .solid import Camera
 
 Progress = Callable[[int, int], None]
 _HEIGHT = 5  # inches

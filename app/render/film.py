@@ -7,6 +7,10 @@ from itertools import chain
 from threading import Event
 from typing import Any
 
+from hopscape.app.render.composer import Composer
+from hopscape.app.render.encoder import USUAL_RATE, check_movie, write_movie, write_png
+from hopscape.app.render.lattice import Style, lattice_codes, legend, palette
+from hopscape.app.render.words import beta_text, steps_text, weights_text
 from hopscape.engine.errors import InputError
 from hopscape.engine.files import PathLike, ending, replacing
 from hopscape.engine.lattice.experiment import Experiment
@@ -14,11 +18,6 @@ from hopscape.engine.lattice.experiment_files import format_experiment
 from hopscape.engine.lattice.frame import Frame
 from hopscape.engine.lattice.moments import Moment
 from hopscape.engine.lattice.run import Run
-
-from .composer import Composer
-from .encoder import USUAL_RATE, check_movie, write_movie, write_png
-from .lattice import Style, lattice_codes, legend, palette
-from .words import beta_text, steps_text, weights_text
 
 MAX_STILLS = 36
 _PLAIN = Style()
@@ -80,7 +79,7 @@ def save_strip(
     from matplotlib.legend_handler import HandlerTuple
     from matplotlib.patches import Patch
 
-    from .paper import figure_file
+    from hopscape.app.render.paper import figure_file
 
     if not 1 <= len(steps) <= MAX_STILLS:
         raise InputError(f"A strip has 1 to {MAX_STILLS} stills, not {len(steps)}.")

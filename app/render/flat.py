@@ -6,13 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from hopscape.app.render.colours import mix, to_bytes
+from hopscape.app.render.words import alpha_symbol
 from hopscape.engine.arrays import Array, Floats
 from hopscape.engine.diagram.sections import Flat, Section
 from hopscape.engine.diagram.simplex import onto_simplex
 from hopscape.engine.diagram.volume import Volume
-
-from .colours import mix, to_bytes
-from .words import alpha_symbol
 
 # How far a colour fades to white under each of `phases.DOUBTS`.
 FADES = (0.8, 0.45, 0.5)
@@ -113,6 +112,12 @@ def side_labels(flat: Flat, spacing: float) -> tuple[list[Label], list[Label]]:
         if length < spacing or growth[k] < 1e-6:
             continue
         outward = np.array([side[1], -side[0]]) / length
+        # A tick runs along the line on which its weight is constant.
+        slope = (flat.barycentric(np.eye(2)) - flat.barycentric([0, 0])) @ flat.section.corners[
+            :, k
+        ]
+        level = np.array([slope[1], -slope[0]]) / np.linalg.norm(slope)
+        level = level * np.sign(level @ outward) if abs(level @ outward) > 0.5 else outward
         steps = [unit * 10.0**power for power in range(-4, 1) for unit in (1, 2, 5)]
         step = next((one for one in steps if one / growth[k] * length >= spacing), 1)
         for value in (
@@ -121,7 +126,7 @@ def side_labels(flat: Flat, spacing: float) -> tuple[list[Label], list[Label]]:
             along = (value - alphas[i, k]) / growth[k]
             # Near a corner a tick would run into the next side's.
             if along * length < length - spacing * 0.3:
-                ticks.append(Label(start + along * side, outward, f"{abs(value):.4g}", k))
+                ticks.append(Label(start + along * side, level, f"{abs(value):.4g}", k))
         titles.append(Label(start + side / 2, outward, alpha_symbol(k), k))
     return ticks, titles
 

@@ -5,13 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
+from hopscape.app.render.colours import mix, pattern_colours, rgb, to_bytes
 from hopscape.engine.arrays import Array, Floats
 from hopscape.engine.errors import choice, whole
 from hopscape.engine.lattice.frame import Frame
 from hopscape.engine.lattice.model import half_widths
 from hopscape.engine.lattice.patterns import tile
-
-from .colours import mix, pattern_colours, rgb, to_bytes
 
 VIEWS = ("phases", "spins", "difference", "energy")
 MAX_SCALE = 64

@@ -9,10 +9,9 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
+from hopscape.app.render.colours import INK
 from hopscape.engine.errors import InputError, number
 from hopscape.engine.files import PathLike, ending, replacing, writable
-
-from .colours import INK
 
 FIGURE_ENDINGS = (".png", ".svg", ".pdf")
 _MAX_PIXELS = 200_000_000

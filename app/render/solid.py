@@ -6,26 +6,25 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hopscape.app.render.colours import mix
 from hopscape.engine.arrays import Array, Floats
 from hopscape.engine.diagram.diagram import Diagram
 from hopscape.engine.diagram.sections import Cut, Flat
 from hopscape.engine.diagram.simplex import TETRAHEDRON
-from hopscape.engine.diagram.surfaces import CHANNELS, NORMAL, WEIGHTS, Regions, without
+from hopscape.engine.diagram.surfaces import CHANNELS, NORMAL, WEIGHTS, Regions, clip, without
 from hopscape.engine.errors import choice
-
-from .colours import mix
-from .flat import FADES
 
 OPENINGS = ("cut", "cutaway", "whole")
 FINISHES = ("solid", "translucent", "hidden")
 # The opacity and the width in pixels of each role of line.
 LINE_STYLES = {
     "hull": (0.6, 1.2),
-    "cut": (1.0, 1.6),
+    "cut": (1.0, 1.3),
     "edge": (0.6, 1.0),
     "triple": (1.0, 2.2),
     "theory": (1.0, 1.6),
 }
+_FADE = 0.55  # towards white, where no pattern is recalled
 _OPACITY = {"solid": 1.0, "translucent": 0.24}
 _PIECES = 24  # long lines are divided, so that figures can sort them among the triangles
 
@@ -33,8 +32,8 @@ _PIECES = 24  # long lines are divided, so that figures can sort them among the 
 class Camera(NamedTuple):
     """Degrees round the vertical axis, and above the horizontal. The view is orthographic."""
 
-    azimuth: float = 22.0
-    elevation: float = 26.0
+    azimuth: float = 46.0
+    elevation: float = 24.0
 
     @property
     def axes(self) -> Floats:
@@ -132,10 +131,10 @@ def build_scene(
     parts = [(np.empty((0, 3, 3)), np.empty((0, 3, 3)), np.empty((0, 3, 4)))]
 
     def add(mesh: Array, colour: Floats, opacity: float, shift: Floats, doubts: int = 3) -> None:
-        margins = source.margins(mesh[..., CHANNELS])[..., :doubts]
-        fade = ((0.5 - 2 * margins).clip(0, 1) * FADES[:doubts]).max(axis=-1, keepdims=True)
-        tints = np.concatenate([mix(colour, 1, fade), np.full_like(fade, opacity)], axis=-1)
-        parts.append((mesh[..., WEIGHTS] @ TETRAHEDRON + shift, mesh[..., NORMAL], tints))
+        margins = source.margins(mesh[..., CHANNELS])[..., :doubts].min(axis=-1)
+        for part, fade in ((clip(mesh, margins), 0), (clip(mesh, -margins), _FADE)):
+            tints = np.tile([*mix(colour, 1, fade), opacity], (len(part), 3, 1))
+            parts.append((part[..., WEIGHTS] @ TETRAHEDRON + shift, part[..., NORMAL], tints))
 
     for k in regions.present:
         if (finish := look.finish(k)) != "hidden":
@@ -153,13 +152,15 @@ def build_scene(
             add(wall, colours[k], _OPACITY[look.finish(k)], shifts[k], doubts=2)
         if (look.walls or shown) and not solid and not look.explode:
             blend = colours[list(pair)].mean(axis=0)
-            add(wall, blend, 0.75 if look.walls else _OPACITY["translucent"], shifts[0], doubts=2)
+            add(wall, blend, 1 if look.walls else _OPACITY["translucent"], shifts[0], doubts=2)
 
     triangles, normals, tints = (np.concatenate(column) for column in zip(*parts, strict=True))
     labels = [(1.14 * TETRAHEDRON[i] + shifts[k], k) for i, k in enumerate(section.chosen)]
     scene = Scene(triangles, normals, tints, {}, labels)
     if not look.explode:
         scene.lines = _lines(regions, look, caps, cut, theory)
+        if len(removed) > 1:
+            scene.lines["cut"] = regions.rims(caps, removed) @ TETRAHEDRON
         scene.point = point @ TETRAHEDRON if look.point and point is not None else None
     if look.samples and isinstance(source, Diagram):
         scene.dot_samples = np.flatnonzero(section.distance(source.alphas) < 0.08)

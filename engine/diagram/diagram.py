@@ -9,19 +9,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 
-from ..arrays import Array, Floats, Spins
-from ..errors import InputError, choice, whole
-from . import sample as sampling
-from .equal_scores import by_root_finding, by_shrinking_cube
-from .fill import MajorityFill, SmoothFill
-from .phases import PhaseMap, Point, doubt_fractions, lead, tie_break
-from .sample import Sample
-from .settings import MAX_SAMPLES, THESIS_PATTERNS, Settings, Stage
-from .simplex import even_weights
-from .stability import casualties
+from hopscape.engine.arrays import Array, Floats, Spins
+from hopscape.engine.diagram import sample as sampling
+from hopscape.engine.diagram.equal_scores import by_root_finding, by_shrinking_cube
+from hopscape.engine.diagram.fill import MajorityFill, SmoothFill, from_shares, to_shares
+from hopscape.engine.diagram.phases import PhaseMap, Point, doubt_fractions, lead, tie_break
+from hopscape.engine.diagram.sample import Sample
+from hopscape.engine.diagram.settings import MAX_SAMPLES, THESIS_PATTERNS, Settings, Stage
+from hopscape.engine.diagram.simplex import even_weights
+from hopscape.engine.diagram.stability import casualties
+from hopscape.engine.errors import InputError, choice, whole
 
 if TYPE_CHECKING:
-    from ..lattice.experiment import Experiment
+    from hopscape.engine.lattice.experiment import Experiment
 
 LABELS = ("shares", "distances")
 FILLS = ("scores", "majority")
@@ -103,7 +103,7 @@ class Diagram(PhaseMap):
         return self.holding(self.samples, [*self.stages, stage])
 
     def channels(self, alphas: Floats) -> Floats:
-        """Return K scores, the root shares if the scores are not those, then order and purity."""
+        """Return K scores, those of the shares if the scores are others, then order and purity."""
         smooth = self._smooth(alphas)
         count = len(self.patterns)
         if self.fill == "majority":
@@ -118,7 +118,7 @@ class Diagram(PhaseMap):
         scores = self._smooth_scores(self._checked(alphas))
         if self.label == "distances":
             return np.clip(-scores, 0, 0.5)
-        shares = np.square(scores.clip(min=0))
+        shares = to_shares(scores)
         return np.asarray(shares / shares.sum(axis=1, keepdims=True))
 
     def nearest_sample(self, alpha: ArrayLike) -> Sample:
@@ -126,7 +126,7 @@ class Diagram(PhaseMap):
 
     def replay(self, sample: Sample) -> "Experiment":
         """Return the experiment that repeats a sample's run, step for step."""
-        from ..lattice.experiment import Experiment
+        from hopscape.engine.lattice.experiment import Experiment
 
         shared = ("patterns", "beta", "radius", "field", "size", "rule")
         return Experiment(
@@ -199,19 +199,18 @@ class Diagram(PhaseMap):
 
     @cached_property
     def _own_scores(self) -> Floats:
-        # Shares saturate away from a wall; their roots are closer to linear across it.
         shares = self.label == "shares"
-        scores = np.sqrt(self._column("shares")) if shares else -self._column("distances")
+        scores = from_shares(self._column("shares")) if shares else -self._column("distances")
         return np.asarray(scores + tie_break(len(self.patterns)))
 
     @cached_property
     def _smooth(self) -> SmoothFill:
-        roots = [] if self.label == "shares" else [np.sqrt(self._column("shares"))]
+        shares = [] if self.label == "shares" else [from_shares(self._column("shares"))]
         rest = [self._column("order"), self._column("purity")]
-        return SmoothFill(self.alphas, np.column_stack([self._own_scores, *roots, *rest]))
+        return SmoothFill(self.alphas, np.column_stack([self._own_scores, *shares, *rest]))
 
     def _filled_leads(self, channels: Array) -> Array:
-        return lead(np.square(channels[..., -len(self.patterns) - 2 : -2].clip(min=0)))
+        return lead(to_shares(channels[..., -len(self.patterns) - 2 : -2]))
 
     @cached_property
     def _lead_gain(self) -> float:

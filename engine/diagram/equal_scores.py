@@ -6,10 +6,10 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import log_softmax, softmax
 
-from ..arrays import Array, Floats
-from ..randomness import uniform
-from .phases import Point
-from .simplex import onto_simplex, tangent_basis
+from hopscape.engine.arrays import Array, Floats
+from hopscape.engine.diagram.phases import Point
+from hopscape.engine.diagram.simplex import onto_simplex, tangent_basis
+from hopscape.engine.randomness import uniform
 
 _UNRESOLVED = "the samples show no place where all phases meet"
 _CUBE_RUNS = 12

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ..csv_files import write_csv
-from ..errors import InputError
-from ..files import PathLike, ending, replacing
-from ..lattice.patterns import cell_rows
-from .diagram import Diagram
-from .phases import DOUBTS, RECALLED, PhaseMap, Point
-from .sections import Section
-from .simplex import TETRAHEDRON
-from .surfaces import WEIGHTS, Regions
-from .theory import GroundStates
-from .volume import Volume
+from hopscape.engine.csv_files import write_csv
+from hopscape.engine.diagram.diagram import Diagram
+from hopscape.engine.diagram.phases import DOUBTS, RECALLED, PhaseMap, Point
+from hopscape.engine.diagram.sections import Section
+from hopscape.engine.diagram.simplex import TETRAHEDRON
+from hopscape.engine.diagram.surfaces import WEIGHTS, Regions
+from hopscape.engine.diagram.theory import GroundStates
+from hopscape.engine.diagram.volume import Volume
+from hopscape.engine.errors import InputError
+from hopscape.engine.files import PathLike, ending, replacing
+from hopscape.engine.lattice.patterns import cell_rows
 
 _GRID_SIDES = {2: 1000, 3: 200, 4: 64}
 

@@ -4,13 +4,24 @@ import numpy as np
 from scipy import ndimage
 from scipy.interpolate import RBFInterpolator
 
-from ..arrays import Array, Floats
-from .simplex import tangent_basis
+from hopscape.engine.arrays import Array, Floats
+from hopscape.engine.diagram.simplex import tangent_basis
 
 # Chosen against fresh full-length runs on seven pattern sets; the error is flat around it.
-_SMOOTHING = 1e-3
+_SMOOTHING = 7e-4
+_SHARE_FLOOR = 0.01
 _MAX_CENTRES = 2000
 _VOXELS = {2: 400, 3: 160, 4: 48}
+
+
+def from_shares(shares: Floats) -> Floats:
+    """Return scores to interpolate: shares saturate away from a wall, their logarithms less so."""
+    return np.log(shares + _SHARE_FLOOR)
+
+
+def to_shares(scores: Array) -> Array:
+    """Undo `from_shares`."""
+    return np.asarray((np.exp(scores) - _SHARE_FLOOR).clip(min=1e-9))
 
 
 class SmoothFill:

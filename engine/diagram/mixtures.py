@@ -4,10 +4,10 @@ from itertools import combinations, product
 
 import numpy as np
 
-from ..arrays import Array, Floats, Spins
-from ..lattice.model import neighbour_offsets
-from ..lattice.patterns import PatternSet
-from ..randomness import random_spins
+from hopscape.engine.arrays import Array, Floats, Spins
+from hopscape.engine.lattice.model import neighbour_offsets
+from hopscape.engine.lattice.patterns import PatternSet
+from hopscape.engine.randomness import random_spins
 
 
 class CellEnergy:

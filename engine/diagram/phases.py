@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Floats, Spins
-from ..lattice.model import checked_alpha
-from ..lattice.patterns import PatternSet
+from hopscape.engine.arrays import Array, Floats, Spins
+from hopscape.engine.lattice.model import checked_alpha
+from hopscape.engine.lattice.patterns import PatternSet
 
 # The ways in which a pattern can have the best score without being recalled, gravest first.
 DOUBTS = ("disorder", "mixture", "mosaic")

@@ -11,14 +11,19 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..arrays import Floats
-from ..randomness import Stream, derive, uniform
-from .equal_scores import local_fit
-from .fill import SmoothFill
-from .phases import lead
-from .sample import Sample, Task
-from .settings import ROTATING, Settings, Stage
-from .simplex import even_weights, onto_simplex, random_weights, tangent_basis
+from hopscape.engine.arrays import Floats
+from hopscape.engine.diagram.equal_scores import local_fit
+from hopscape.engine.diagram.fill import SmoothFill, from_shares
+from hopscape.engine.diagram.phases import lead
+from hopscape.engine.diagram.sample import Sample, Task
+from hopscape.engine.diagram.settings import ROTATING, Settings, Stage
+from hopscape.engine.diagram.simplex import (
+    even_weights,
+    onto_simplex,
+    random_weights,
+    tangent_basis,
+)
+from hopscape.engine.randomness import Stream, derive, uniform
 
 # Of each adaptive round: how much goes to the equal-score point, and how much to unexplored places.
 _AT_POINT, _ANYWHERE = 1 / 4, 1 / 8
@@ -73,7 +78,7 @@ def _weights(
 
     taken = np.array([sample.alpha for sample in known])
     shares = np.array([sample.shares for sample in known])
-    fill = SmoothFill(taken, np.sqrt(shares))
+    fill = SmoothFill(taken, from_shares(shares))
     candidates = random_weights(seed, _CANDIDATES * min(size, 256), len(corners)) @ corners
     chosen = np.empty((0, count))
     if focus is None and not settings.patterns.twins():

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Floats, Spins
-from ..errors import Cancelled
-from ..lattice.frame import Frame
-from ..lattice.model import Model
-from ..lattice.simulation import Simulation
-from .phases import lead, outcomes
-from .settings import Settings
+from hopscape.engine.arrays import Array, Floats, Spins
+from hopscape.engine.diagram.phases import lead, outcomes
+from hopscape.engine.diagram.settings import Settings
+from hopscape.engine.errors import Cancelled
+from hopscape.engine.lattice.frame import Frame
+from hopscape.engine.lattice.model import Model
+from hopscape.engine.lattice.simulation import Simulation
 
 # A run stops once its best share is this far ahead. On seven pattern sets of 1200 runs each, no
 # lead above 0.25 after four sweeps was ever overturned.

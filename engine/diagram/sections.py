@@ -11,9 +11,9 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Floats
-from ..errors import InputError
-from .simplex import TETRAHEDRON
+from hopscape.engine.arrays import Array, Floats
+from hopscape.engine.diagram.simplex import TETRAHEDRON
+from hopscape.engine.errors import InputError
 
 _STRIP_HEIGHT = 0.16  # two patterns give a line, which is drawn as a strip
 

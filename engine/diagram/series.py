@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Floats
-from .diagram import Diagram
+from hopscape.engine.arrays import Array, Floats
+from hopscape.engine.diagram.diagram import Diagram
 
 
 class Trends(NamedTuple):
@@ -51,11 +51,11 @@ class Series(tuple[Diagram, ...]):
         return ["{} × {}".format(*diagram.settings.size) for diagram in self]
 
     def trends(self, method: str = "root") -> Trends:
-        """Gather the equal-score points and the volumes of the diagrams that have samples."""
+        """Gather the equal-score points and the volumes of the diagrams that are finished."""
         table = np.full((4, len(self), len(self[0].patterns)), np.nan)
         coexists = np.zeros(len(self), bool)
         for row, diagram in enumerate(self):
-            if diagram.fillable:
+            if len(diagram.samples) == diagram.target:
                 point = diagram.coexistence(method)
                 if point.alpha is not None:
                     table[0, row], table[1, row], coexists[row] = (

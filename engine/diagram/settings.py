@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
-from ..errors import InputError, choice, whole
-from ..lattice.grid import Grid
-from ..lattice.model import MAX_STEPS, RULES, Model, checked_beta
-from ..lattice.patterns import PatternSet
-from ..randomness import checked_seed
+from hopscape.engine.errors import InputError, choice, whole
+from hopscape.engine.lattice.grid import Grid
+from hopscape.engine.lattice.model import MAX_STEPS, RULES, Model, checked_beta
+from hopscape.engine.lattice.patterns import PatternSet
+from hopscape.engine.randomness import checked_seed
 
 PROTOCOLS = ("adaptive", "thesis")
 ROTATING = "rotate"

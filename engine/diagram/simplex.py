@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Floats, frozen
-from ..randomness import uniform
+from hopscape.engine.arrays import Floats, frozen
+from hopscape.engine.randomness import uniform
 
 # Unit edges, centred on the origin. The tetrahedron stands on its first three corners, z up.
 _TRIANGLE = np.array([[-1 / 2, -(3**0.5) / 6], [1 / 2, -(3**0.5) / 6], [0, 3**0.5 / 3]])

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
-from ..lattice.model import checked_alpha
-from ..lattice.patterns import PatternSet
-from ..randomness import Stream, derive
-from .phases import RECALLED
-from .sample import Sample, Task, run_sample
-from .settings import Settings
+from hopscape.engine.arrays import Floats
+from hopscape.engine.diagram.phases import RECALLED
+from hopscape.engine.diagram.sample import Sample, Task, run_sample
+from hopscape.engine.diagram.settings import Settings
+from hopscape.engine.lattice.model import checked_alpha
+from hopscape.engine.lattice.patterns import PatternSet
+from hopscape.engine.randomness import Stream, derive
 
 _SURVIVING_SHARE = 0.9
 

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ..database import Format
-from ..errors import InputError
-from ..files import PathLike, replacing, writable
-from ..lattice.patterns import cell_rows, rows_cell
-from .diagram import Diagram
-from .sample import Sample
-from .series import Series
-from .settings import Settings, Stage
+from hopscape.engine.database import Format
+from hopscape.engine.diagram.diagram import Diagram
+from hopscape.engine.diagram.sample import Sample
+from hopscape.engine.diagram.series import Series
+from hopscape.engine.diagram.settings import Settings, Stage
+from hopscape.engine.errors import InputError
+from hopscape.engine.files import PathLike, replacing, writable
+from hopscape.engine.lattice.patterns import cell_rows, rows_cell
 
 SWEEP = Format(
     "sweep file",

@@ -11,10 +11,10 @@ from itertools import combinations
 
 import numpy as np
 
-from ..arrays import Array, Floats
-from .sections import Cut, Flat
-from .simplex import TETRAHEDRON
-from .volume import Volume
+from hopscape.engine.arrays import Array, Floats
+from hopscape.engine.diagram.sections import Cut, Flat
+from hopscape.engine.diagram.simplex import TETRAHEDRON
+from hopscape.engine.diagram.volume import Volume
 
 WEIGHTS, NORMAL, CHANNELS = slice(0, 4), slice(4, 7), slice(7, None)
 _DIVISIONS = 28
@@ -78,6 +78,14 @@ class Regions:
         pairs = combinations(parts, 2)
         lines = [_edges(parts[j], _ahead(parts[j], j, k)) for j, k in pairs]
         return np.concatenate([np.empty((0, 2, 4)), *lines])
+
+    def rims(self, caps: dict[int, Array], removed: Sequence[Cut]) -> Floats:
+        """Return the segments that outline `caps`: on the faces, and between two of the cuts."""
+        mesh = np.concatenate(list(caps.values()))
+        heights = np.abs([cut.height(mesh[..., WEIGHTS]) for cut in removed])
+        lines = [_edges(mesh, mesh[..., corner]) for corner in range(4)]
+        lines += [_edges(mesh, one + other) for one, other in combinations(heights, 2)]
+        return np.concatenate(lines)
 
     def _sheet(self, polygon: Floats, normal: Floats) -> Array:
         """Return a finely divided flat polygon."""

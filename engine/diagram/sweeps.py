@@ -12,17 +12,17 @@ from typing import Any
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
-from ..cores import checked_workers
-from ..errors import Cancelled, InputError
-from ..files import PathLike
-from ..lattice.patterns import PatternSet
-from . import store
-from .diagram import Diagram
-from .placement import place, rounds
-from .sample import Sample
-from .series import Series
-from .settings import Settings, Stage
-from .workers import Submit, cluster, threads
+from hopscape.engine.cores import checked_workers
+from hopscape.engine.diagram import store
+from hopscape.engine.diagram.diagram import Diagram
+from hopscape.engine.diagram.placement import place, rounds
+from hopscape.engine.diagram.sample import Sample
+from hopscape.engine.diagram.series import Series
+from hopscape.engine.diagram.settings import Settings, Stage
+from hopscape.engine.diagram.workers import Submit, cluster, threads
+from hopscape.engine.errors import Cancelled, InputError
+from hopscape.engine.files import PathLike
+from hopscape.engine.lattice.patterns import PatternSet
 
 MAX_SERIES = 100
 _RUNNING = ("workers", "path", "scheduler", "progress", "cancel")
@@ -136,10 +136,13 @@ def complete(
         if connection and path:
             series = store.resume(connection, series, path)
         found = [{sample.number: sample for sample in one.samples} for one in series]
+        latest = list(series)
 
         def so_far() -> Series:
-            pairs = zip(series, found, strict=True)
-            return Series(one.holding(samples.values()) for one, samples in pairs)
+            for index, samples in enumerate(found):
+                if len(samples) != len(latest[index].samples):  # the others keep their caches
+                    latest[index] = latest[index].holding(samples.values())
+            return Series(latest)
 
         def keep(index: int, samples: list[Sample]) -> None:
             if connection:

@@ -10,12 +10,12 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Floats, Spins
-from ..lattice.model import Model
-from ..lattice.patterns import PatternSet
-from .mixtures import CellEnergy, find_mixtures
-from .phases import PhaseMap, Point, doubt_fractions, lead, tie_break
-from .simplex import even_weights, onto_simplex
+from hopscape.engine.arrays import Array, Floats, Spins
+from hopscape.engine.diagram.mixtures import CellEnergy, find_mixtures
+from hopscape.engine.diagram.phases import PhaseMap, Point, doubt_fractions, lead, tie_break
+from hopscape.engine.diagram.simplex import even_weights, onto_simplex
+from hopscape.engine.lattice.model import Model
+from hopscape.engine.lattice.patterns import PatternSet
 
 _EXACT_VOLUMES_UP_TO = 6
 _VOLUME_POINTS = 1 << 17

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from ..arrays import Array
-from .phases import PhaseMap
-from .sections import Section
+from hopscape.engine.arrays import Array
+from hopscape.engine.diagram.phases import PhaseMap
+from hopscape.engine.diagram.sections import Section
 
 _SIDES = {2: 800, 3: 160, 4: 48}
 

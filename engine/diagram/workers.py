@@ -5,9 +5,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from threading import Event
 
-from ..errors import InputError
-from .sample import Sample, Task, run_sample
-from .settings import Settings
+from hopscape.engine.diagram.sample import Sample, Task, run_sample
+from hopscape.engine.diagram.settings import Settings
+from hopscape.engine.errors import InputError
 
 Submit = Callable[[Settings, Task], Future[Sample]]
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Array, Spins
-from ..jit import kernel
+from hopscape.engine.arrays import Array, Spins
+from hopscape.engine.jit import kernel
 
 # Divisible by 1 to 16, so that a cell tied between any number of patterns splits exactly.
 SHARE_UNIT = 720720

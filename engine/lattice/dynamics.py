@@ -17,8 +17,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from ..arrays import Array, Spins
-from ..jit import kernel
+from hopscape.engine.arrays import Array, Spins
+from hopscape.engine.jit import kernel
 
 LANES = 8
 OFFSET = 1 << 30

@@ -8,16 +8,16 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field, field_serializer, field_validator, model_validator
 
-from ..arrays import Spins
-from ..errors import InputError, choice
-from ..randomness import Stream, checked_seed, derive
-from .grid import Grid, checked_size
-from .model import MAX_STEPS, RULES, Model, checked_alpha, checked_beta
-from .pattern_files import load_patterns
-from .patterns import PatternSet
-from .schedule import SCHEDULED, Change, Conditions, Schedule
-from .schema import Record, Step
-from .shapes import RANDOM, Shape, filled, is_random
+from hopscape.engine.arrays import Spins
+from hopscape.engine.errors import InputError, choice
+from hopscape.engine.lattice.grid import Grid, checked_size
+from hopscape.engine.lattice.model import MAX_STEPS, RULES, Model, checked_alpha, checked_beta
+from hopscape.engine.lattice.pattern_files import load_patterns
+from hopscape.engine.lattice.patterns import PatternSet
+from hopscape.engine.lattice.schedule import SCHEDULED, Change, Conditions, Schedule
+from hopscape.engine.lattice.schema import Record, Step
+from hopscape.engine.lattice.shapes import RANDOM, Shape, filled, is_random
+from hopscape.engine.randomness import Stream, checked_seed, derive
 
 COEXISTENCE = "coexistence"
 
@@ -81,7 +81,7 @@ class Experiment(Record):
         """The conditions before any schedule or change."""
         alpha: Any = self.alpha
         if isinstance(alpha, str):
-            from ..diagram.theory import GroundStates
+            from hopscape.engine.diagram.theory import GroundStates
 
             choice("alpha", alpha, [COEXISTENCE, "a list of weights"])
             point = GroundStates(self.patterns, self.radius, self.field).coexistence()
@@ -126,6 +126,12 @@ class Experiment(Record):
             shape.paint(spins, self.patterns, derive(self.seed, Stream.SHAPE, number))
         return spins
 
+    def overridden(self, patterns: PatternSet | None = None, **values: Any) -> "Experiment":
+        """Return a copy in which the given values hold from the start, in place of any schedule."""
+        schedule = self.schedule.replace(**{name: () for name in SCHEDULED if name in values})
+        base = self.model_copy(update={"schedule": schedule})
+        return base.with_patterns(patterns, **values) if patterns else base.replace(**values)
+
     def with_change(self, change: Change) -> "Experiment":
         """Return the experiment that branches off with `change`; later changes are dropped."""
         self._check_change(change)
@@ -139,11 +145,10 @@ class Experiment(Record):
 
         Strokes painted before the first step belong to the start, and stay.
         """
-        overrides = self.overrides(step)
-        strokes = [Change(step=0, stroke=c.stroke) for c in self.changes if c.stroke and not c.step]
-        schedule = self.schedule.replace(**{name: () for name in SCHEDULED if name in overrides})
-        values = {"alpha": self.initial.alpha} | overrides
-        return self.replace(**values, schedule=schedule, changes=strokes)
+        strokes = [c for c in self.changes if c.stroke and not c.step]
+        values = {"alpha": self.initial.alpha} if isinstance(self.alpha, str) else {}
+        kept = [Change(step=0, stroke=change.stroke) for change in strokes]
+        return self.replace(**values).overridden(**self.overrides(step), changes=kept)
 
     def with_patterns(
         self, patterns: PatternSet, origins: Sequence[int | None] | None = None, **changes: Any
@@ -191,6 +196,11 @@ class Experiment(Record):
             ],
         }
         return self.replace(**(values | changes))
+
+    def same_setup(self, other: "Experiment") -> bool:
+        """Whether the two differ at most in their changes."""
+        names = Experiment.model_fields.keys() - {"changes"}
+        return all(getattr(self, name) == getattr(other, name) for name in names)
 
     def agrees_until(self, other: "Experiment") -> int:
         """Return the first step at which a run of `other` may differ from a run of this one."""

@@ -6,10 +6,10 @@ from typing import Any
 
 import tomli_w
 
-from ..errors import InputError
-from ..files import PathLike, bundled, locate, reading, replacing
-from .experiment import Experiment
-from .shapes import mask_from_file
+from hopscape.engine.errors import InputError
+from hopscape.engine.files import PathLike, bundled, locate, reading, replacing
+from hopscape.engine.lattice.experiment import Experiment
+from hopscape.engine.lattice.shapes import mask_from_file
 
 FORMAT = 1
 _CASE_FREE = ("kind", "rule")

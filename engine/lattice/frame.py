@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Floats, Spins, frozen
-from . import neighbourhoods
-from .cells import SHARE_UNIT, compare_cells
-from .grid import Grid
-from .model import Model, half_widths, neighbour_offsets
-from .patterns import tile
-from .tables import fixed_point
+from hopscape.engine.arrays import Array, Floats, Spins, frozen
+from hopscape.engine.lattice import neighbourhoods
+from hopscape.engine.lattice.cells import SHARE_UNIT, compare_cells
+from hopscape.engine.lattice.grid import Grid
+from hopscape.engine.lattice.model import Model, half_widths, neighbour_offsets
+from hopscape.engine.lattice.patterns import tile
+from hopscape.engine.lattice.tables import fixed_point
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, Spins
-from ..errors import InputError, whole
-from .model import Model
-from .patterns import tile
+from hopscape.engine.arrays import Array, Spins
+from hopscape.engine.errors import InputError, whole
+from hopscape.engine.lattice.model import Model
+from hopscape.engine.lattice.patterns import tile
 
 MAX_SIDE = 8192
 OPEN_BOUNDARIES = ("periodic", "free")

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
-from ..csv_files import write_csv
-from ..files import PathLike
-from .experiment import Experiment
-from .experiment_files import experiment_values
-from .frame import Frame
+from hopscape.engine.arrays import Floats
+from hopscape.engine.csv_files import write_csv
+from hopscape.engine.files import PathLike
+from hopscape.engine.lattice.experiment import Experiment
+from hopscape.engine.lattice.experiment_files import experiment_values
+from hopscape.engine.lattice.frame import Frame
 
 # Each quantity's name, and its description with the unit.
 QUANTITIES = {

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Floats, frozen
-from ..errors import InputError, number, whole
-from .patterns import PatternSet
+from hopscape.engine.arrays import Array, Floats, frozen
+from hopscape.engine.errors import InputError, number, whole
+from hopscape.engine.lattice.patterns import PatternSet
 
 MAX_RADIUS = 12
 MAX_FIELD = 1e6

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Spins, frozen
+from hopscape.engine.arrays import Spins, frozen
 
 if TYPE_CHECKING:
-    from .frame import Frame
+    from hopscape.engine.lattice.frame import Frame
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ Common arguments: `padded` is the spins with a margin as wide as the disc's radi
 
 import numpy as np
 
-from ..arrays import Array, Spins
-from ..jit import kernel
+from hopscape.engine.arrays import Array, Spins
+from hopscape.engine.jit import kernel
 
 
 @kernel

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError
-from ..files import PathLike, ending, locate, reading, replacing
-from .pattern_text import format_patterns, parse_patterns
-from .patterns import PatternSet
+from hopscape.engine.errors import InputError
+from hopscape.engine.files import PathLike, ending, locate, reading, replacing
+from hopscape.engine.lattice.pattern_text import format_patterns, parse_patterns
+from hopscape.engine.lattice.patterns import PatternSet
 
 PICTURE_ENDINGS = (".png", ".pbm", ".pgm", ".bmp", ".gif", ".tif", ".tiff")
 SAVED_ENDINGS = (".txt", ".csv", ".npy", ".png", ".pbm")
@@ -23,7 +23,7 @@ def load_patterns(source: PathLike | Sequence[PathLike]) -> PatternSet:
     path = locate(source, "patterns", "pattern set")  # type: ignore[arg-type]
     suffix = path.suffix.lower()
     if suffix in PICTURE_ENDINGS:
-        from .pattern_pictures import read_picture
+        from hopscape.engine.lattice.pattern_pictures import read_picture
 
         with reading(path):
             return read_picture(path)
@@ -37,7 +37,7 @@ def load_patterns(source: PathLike | Sequence[PathLike]) -> PatternSet:
 
 def save_patterns(patterns: PatternSet, target: PathLike) -> list[Path]:
     """Write the set and return the files made: one, or for PBM a numbered one a pattern."""
-    from .pattern_pictures import write_pbm, write_png
+    from hopscape.engine.lattice.pattern_pictures import write_pbm, write_png
 
     patterns, path = PatternSet.of(patterns), Path(target)
     suffix = ending(path, SAVED_ENDINGS, "a pattern file")

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps, PngImagePlugin
 
-from ..arrays import Array, Floats
-from ..errors import InputError
-from .patterns import MAX_CELL, PatternSet
+from hopscape.engine.arrays import Array, Floats
+from hopscape.engine.errors import InputError
+from hopscape.engine.lattice.patterns import MAX_CELL, PatternSet
 
 MAX_SIDE = 8192
 _KEY = "Hopscape patterns"

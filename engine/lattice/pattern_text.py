@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ..errors import InputError
-from .patterns import PatternSet, cell_rows
+from hopscape.engine.errors import InputError
+from hopscape.engine.lattice.patterns import PatternSet, cell_rows
 
 _SYMBOLS = {"#": 1, "X": 1, "x": 1, "*": 1, "+": 1, "1": 1, ".": -1, "-": -1, "0": 0}
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d*)?([eE][+-]?\d+)?")

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Floats, Spins, frozen
-from ..errors import InputError, choice, number
-from ..randomness import checked_seed, uniform
+from hopscape.engine.arrays import Array, Floats, Spins, frozen
+from hopscape.engine.errors import InputError, choice, number
+from hopscape.engine.randomness import checked_seed, uniform
 
 MAX_PATTERNS = 16
 MAX_CELL = 32

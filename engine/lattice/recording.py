@@ -4,20 +4,21 @@ The generator's state is the seed and the step number, so a run goes on exactly 
 """
 
 import sqlite3
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..database import Format
-from ..errors import InputError
-from ..files import PathLike, replacing, writable
-from .experiment import Experiment
-from .experiment_files import format_experiment, parse_experiment
-from .frame import Frame
-from .moments import Moment
-from .run import Run
+from hopscape.engine.database import Format
+from hopscape.engine.errors import InputError
+from hopscape.engine.files import PathLike, replacing, writable
+from hopscape.engine.lattice.experiment import Experiment
+from hopscape.engine.lattice.experiment_files import format_experiment, parse_experiment
+from hopscape.engine.lattice.frame import Frame
+from hopscape.engine.lattice.moments import Moment
+from hopscape.engine.lattice.run import Run
 
 RECORDING = Format(
     "recording",
@@ -107,16 +108,28 @@ def record(experiment: Experiment, target: PathLike) -> Iterator[Recorder]:
 
 
 def save_recording(
-    experiment: Experiment, moments: Iterable[Moment], position: int, target: PathLike
+    experiment: Experiment,
+    moments: Iterable[Moment],
+    position: int,
+    target: PathLike,
+    keep: bool = False,
 ) -> None:
-    """Write a whole run, replacing any file of that name only once this one is complete."""
+    """Write a whole run, replacing any file of that name only once this one is complete.
+
+    With `keep`, the old file's frames stay as far as they still belong to this run.
+    """
+    path = writable(target)
     with (
-        RECORDING.locked(writable(target)),
+        RECORDING.locked(path),
         replacing(target) as scratch,
         RECORDING.writer(scratch, lock=False) as connection,
         connection,
     ):
         _describe(connection, experiment, position)
+        if keep and path.exists():
+            old = open_recording(path)
+            shared = bisect_left(old.steps, old.experiment.agrees_until(experiment))
+            _insert(connection, (old[index] for index in range(shared)))
         _insert(connection, moments)
 
 

@@ -6,12 +6,12 @@ from threading import Event
 
 import numpy as np
 
-from ..cores import checked_workers
-from ..errors import Cancelled, whole
-from ..randomness import MAX_SEED
-from .experiment import Experiment
-from .measures import History, measure
-from .run import Run
+from hopscape.engine.cores import checked_workers
+from hopscape.engine.errors import Cancelled, whole
+from hopscape.engine.lattice.experiment import Experiment
+from hopscape.engine.lattice.measures import History, measure
+from hopscape.engine.lattice.run import Run
+from hopscape.engine.randomness import MAX_SEED
 
 MAX_SEEDS = 10_000
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import Cancelled, InputError, choice, whole
-from ..randomness import Stream, derive
-from .experiment import Experiment
-from .frame import Frame
-from .model import MAX_STEPS
-from .moments import Moment
-from .schedule import Change, Conditions
-from .simulation import Simulation
+from hopscape.engine.errors import Cancelled, InputError, choice, whole
+from hopscape.engine.lattice.experiment import Experiment
+from hopscape.engine.lattice.frame import Frame
+from hopscape.engine.lattice.model import MAX_STEPS
+from hopscape.engine.lattice.moments import Moment
+from hopscape.engine.lattice.schedule import Change, Conditions
+from hopscape.engine.lattice.simulation import Simulation
+from hopscape.engine.randomness import Stream, derive
 
 SPACINGS = ("even", "log")
 MAX_FRAMES = 1_000_000

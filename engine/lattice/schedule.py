@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import Field, field_validator
 
-from ..errors import InputError
-from .schema import Finite, Record, Step
-from .shapes import Stroke
+from hopscape.engine.errors import InputError
+from hopscape.engine.lattice.schema import Finite, Record, Step
+from hopscape.engine.lattice.shapes import Stroke
 
 SCHEDULED = ("beta", "alpha", "field")
 

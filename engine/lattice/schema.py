@@ -5,8 +5,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from ..errors import InputError, whole
-from .model import MAX_STEPS
+from hopscape.engine.errors import InputError, whole
+from hopscape.engine.lattice.model import MAX_STEPS
 
 Step = Annotated[int, BeforeValidator(lambda value: whole("steps", value, 0, MAX_STEPS))]
 Finite = Annotated[float, Field(allow_inf_nan=False, ge=-1e6, le=1e6)]

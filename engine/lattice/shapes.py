@@ -12,12 +12,12 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field, field_validator
 
-from ..arrays import Array, Floats, Spins
-from ..errors import InputError
-from ..files import reading
-from ..randomness import derive, random_spins, uniform
-from .patterns import PatternSet, tile
-from .schema import Finite, Fraction, Positive, Record
+from hopscape.engine.arrays import Array, Floats, Spins
+from hopscape.engine.errors import InputError
+from hopscape.engine.files import reading
+from hopscape.engine.lattice.patterns import PatternSet, tile
+from hopscape.engine.lattice.schema import Finite, Fraction, Positive, Record
+from hopscape.engine.randomness import derive, random_spins, uniform
 
 RANDOM = "random"
 _BAND = 1 << 20  # sites painted at a time, which bounds the scratch memory
@@ -186,7 +186,7 @@ def mask_from_file(path: Path) -> str:
     """Return the `mask` of a `Picture` from any picture file, reduced to 1024 pixels a side."""
     from PIL import Image
 
-    from .pattern_pictures import darkness, open_picture
+    from hopscape.engine.lattice.pattern_pictures import darkness, open_picture
 
     with reading(path):
         dark = Image.fromarray(darkness(open_picture(path)))

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Spins, frozen
-from ..errors import InputError, choice, whole
-from ..randomness import Stream, checked_seed, derive, random_spins
-from . import dynamics, neighbourhoods, tables
-from .frame import Frame, disc_arguments
-from .grid import Grid
-from .model import MAX_STEPS, RULES, Model, checked_beta
-from .patterns import tile
+from hopscape.engine.arrays import Floats, Spins, frozen
+from hopscape.engine.errors import InputError, choice, whole
+from hopscape.engine.lattice import dynamics, neighbourhoods, tables
+from hopscape.engine.lattice.frame import Frame, disc_arguments
+from hopscape.engine.lattice.grid import Grid
+from hopscape.engine.lattice.model import MAX_STEPS, RULES, Model, checked_beta
+from hopscape.engine.lattice.patterns import tile
+from hopscape.engine.randomness import Stream, checked_seed, derive, random_spins
 
 # Compiled code cannot be interrupted, so long runs come back to Python this often.
 _BATCH = 1 << 21

@@ -1,16 +1,17 @@
 """A live run with its timeline and its undo history: all that the window does to a lattice."""
 
 from collections.abc import Hashable
+from threading import Event
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..files import PathLike
-from .experiment import Experiment
-from .moments import Moment
-from .recording import open_recording
-from .run import Run
-from .timeline import Timeline
+from hopscape.engine.files import PathLike
+from hopscape.engine.lattice.experiment import Experiment
+from hopscape.engine.lattice.moments import Moment
+from hopscape.engine.lattice.recording import open_recording
+from hopscape.engine.lattice.run import Run
+from hopscape.engine.lattice.timeline import Timeline
 
 UNDO_BUDGET = 128 << 20  # bytes
 MAX_UNDO = 200
@@ -56,8 +57,13 @@ class Studio:
         self._remember(before, gesture)
         self.timeline = self.timeline.before(self.run.steps)
 
-    def seek(self, step: int) -> None:
-        self.run.seek(step, self.timeline.moments)
+    def amend(self, **values: Any) -> None:
+        """Change what does not affect the run, such as colours."""
+        self._remember(self._state(), None)
+        self.run.experiment = self.run.experiment.replace(**values)
+
+    def seek(self, step: int, cancel: Event | None = None) -> None:
+        self.run.seek(step, self.timeline.moments, cancel)
         self._gesture = None
 
     def open(self, path: PathLike) -> None:
@@ -70,6 +76,10 @@ class Studio:
         run = recording.resume()
         self._remember(self._state(), None)
         self.run, self.timeline = run, timeline
+
+    def forget(self) -> None:
+        """Empty the undo history."""
+        self._undo.clear()
 
     def undo(self) -> None:
         self._swap(self._undo, self._redo)

@@ -6,11 +6,18 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Array, Floats
-from .dynamics import LANES, MAX_FIELD, SPIN_BIT, Acceptance, Couplings, bracket_arcs
-from .grid import Grid
-from .model import Model, half_widths
-from .patterns import PatternSet
+from hopscape.engine.arrays import Array, Floats
+from hopscape.engine.lattice.dynamics import (
+    LANES,
+    MAX_FIELD,
+    SPIN_BIT,
+    Acceptance,
+    Couplings,
+    bracket_arcs,
+)
+from hopscape.engine.lattice.grid import Grid
+from hopscape.engine.lattice.model import Model, half_widths
+from hopscape.engine.lattice.patterns import PatternSet
 
 
 def fixed_point(alpha: Floats, radius: int) -> tuple[int, Array]:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
-from .frame import Frame
-from .measures import measure_row
-from .moments import Moment
+from hopscape.engine.arrays import Floats
+from hopscape.engine.lattice.frame import Frame
+from hopscape.engine.lattice.measures import measure_row
+from hopscape.engine.lattice.moments import Moment
 
 BUDGET = 256 << 20  # bytes
 MAX_ENTRIES = 1000

@@ -1,0 +1,220 @@
+"""The right-hand side of the window: the tetrahedron, the cut, and their controls."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QSplitter, QToolButton, QWidget
+
+from hopscape.app.gui.atlas import Atlas
+from hopscape.app.gui.flat_view import FlatView
+from hopscape.app.gui.messages import Notice
+from hopscape.app.gui.solid_view import SolidView, opengl_problem
+from hopscape.app.gui.summary import Readout, Summary, TrendPlots
+from hopscape.app.gui.widgets import Choice, Slider, boxed, column, label, row, tool
+from hopscape.app.render.flat import cut_title, held_text
+from hopscape.app.render.solid import FINISHES
+from hopscape.app.render.words import alpha_symbol
+from hopscape.engine.diagram.sections import Cut
+
+_DIRECTIONS = [*combinations(range(4), 1), (0, 1), (0, 2), (0, 3)]
+_TILTED = "tilted"
+
+
+class DiagramPanel(QWidget):
+    def __init__(self, atlas: Atlas, commands: dict[str, QAction], menus: dict[str, QMenu]) -> None:
+        super().__init__()
+        self._atlas, self._commands = atlas, commands
+        self.source = Choice(
+            explanation="The T = 0 diagram follows the patterns at once. The simulated one comes from runs alone."
+        )
+        self.notice, self.caption = Notice(closable=False), label(squeezable=True)
+        self.solid = None if (problem := opengl_problem()) else SolidView(atlas)
+        self.excuse = label(
+            f"The 3D view needs OpenGL, and {problem}. Everything else works, including exported "
+            "figures of the tetrahedron. On Wayland, try starting with QT_QPA_PLATFORM=xcb.",
+            wrap=True,
+        )
+        self.excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.excuse.setMargin(16)
+        self.flat, self.summary = FlatView(atlas), Summary(atlas)
+        self.readout, self.trends = Readout(atlas), TrendPlots(atlas)
+        self.direction = Choice(
+            explanation="What is constant in the cut. A sum of two cuts parallel to two opposite edges. Shift-drag the tetrahedron to tilt it."
+        )
+        self.level, self._equation = Slider("Move the cut."), label()
+        self._equation.setMinimumWidth(self.fontMetrics().horizontalAdvance("= 0.000 "))
+        self.explode = Slider("Draw the regions apart.")
+        self.explode.setMaximumWidth(90)
+        self._explode_row = boxed(row("Explode", self.explode))
+        self.member, self._member_title = Slider("Morph the diagram along the series."), label()
+        self._series_row = boxed(row("Series", (self.member, 1), self._member_title))
+        self._section = tool(commands["section"], "Section…")
+        self._cut_row = boxed(
+            row(
+                "Cut at",
+                self.direction,
+                self._equation,
+                (self.level, 1),
+                tool(commands["snap"], "To point"),
+                self._section,
+            )
+        )
+        numbers = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        numbers.setWidget(self.summary)
+        numbers.setMinimumWidth(215)
+        numbers.setMaximumWidth(260)
+        self._lower = boxed(column(self._cut_row, (row((self.flat, 1), numbers), 1), self.readout))
+        self._upper = self.solid or self.excuse
+        self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self.splitter.addWidget(self._upper)
+        self.splitter.addWidget(self._lower)
+        self.splitter.setSizes([1000, 1050])
+        self._empty = label(
+            "One pattern has no phase diagram. Add another in the Patterns tab.", wrap=True
+        )
+        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._empty.hide()
+        drop_downs = [
+            _drop_down(title, menus[f"Diagram/{title}"]) for title in ("Compute", "Show", "Export")
+        ]
+        self._regions = menus["Diagram/Show"].addMenu("Regions")
+        self._regions.aboutToShow.connect(self._list_regions)
+        self.setLayout(
+            column(
+                row(self.source, None, *drop_downs),
+                self.notice,
+                row((self.caption, 1), self._explode_row),
+                self._series_row,
+                (self.splitter, 1),
+                (self._empty, 1),
+                self.trends,
+                margin=4,
+            )
+        )
+        self.source.picked.connect(lambda simulated: atlas.choose(simulated=simulated))
+        self.direction.picked.connect(self._on_direction)
+        self.level.moved.connect(lambda level: atlas.set_cut(atlas.cut.at(level)))
+        self.explode.moved.connect(lambda part: atlas.set_look(explode=part))
+        self.member.moved.connect(self._on_member)
+        self.flat.hovered.connect(self.readout.point_at)
+        atlas.state_changed.connect(self._on_state_changed)
+        atlas.scenery_changed.connect(self._on_scenery_changed)
+        atlas.view_changed.connect(self._on_view_changed)
+
+    def fit(self) -> None:
+        self.flat.fit()
+        if self.solid:
+            self.solid.fit()
+
+    def resizeEvent(self, _: Any) -> None:
+        wide = self.width() > 1.25 * self.height()
+        self.splitter.setOrientation(Qt.Orientation.Horizontal if wide else Qt.Orientation.Vertical)
+
+    def _on_state_changed(self) -> None:
+        atlas, diagram = self._atlas, self._atlas.diagram
+        mismatch, options = atlas.mismatch, {False: "T = 0 theory"}
+        if diagram:
+            options[True] = "Simulated (out of date)" if mismatch else "Simulated"
+        if list(options.values()) != [self.source.itemText(i) for i in range(self.source.count())]:
+            self.source.offer(options)
+            self.source.setMinimumWidth(
+                self.fontMetrics().horizontalAdvance(list(options.values())[-1]) + 40
+            )
+        self.source.select(bool(atlas.simulated and diagram))
+        offers: dict[str, Callable[[], object]] = {"Recompute": self._commands["compute"].trigger}
+        text = ""
+        if len(atlas.workspace.experiment.patterns) < 2:
+            pass
+        elif mismatch:
+            text = f"The simulated diagram is out of date: it is for {mismatch}."
+        elif (
+            atlas.series
+            and not atlas.sweeping
+            and any(len(one.samples) < one.target for one in atlas.series)
+        ):
+            text, offers = (
+                "The sweep was stopped before its end.",
+                {"Resume": self._commands["refine"].trigger},
+            )
+        self.notice.say(text, offers)
+        several = bool(atlas.series and len(atlas.series) > 1 and atlas.simulated)
+        self._series_row.setVisible(several)
+        if atlas.series and several:
+            self.member.follow(atlas.position / (len(atlas.series) - 1))
+            self._member_title.setText(atlas.series.titles[round(atlas.position)])
+            self._member_title.setMinimumWidth(
+                max(map(self.fontMetrics().horizontalAdvance, atlas.series.titles))
+            )
+
+    def _on_scenery_changed(self) -> None:
+        scenery = self._atlas.scenery
+        count = len(scenery.source.patterns) if scenery else 0
+        self.splitter.setVisible(bool(scenery))
+        self._empty.setVisible(not scenery)
+        for widget in (self._upper, self._cut_row, self._explode_row):
+            widget.setVisible(count > 3)
+        self._section.setVisible(count > 4)
+        self.caption.clear()
+        if scenery:
+            section = scenery.volume.section
+            held = held_text(section)
+            self.caption.setText(scenery.note + (f"\nHeld: {held}" if held else ""))
+            symbols = [alpha_symbol(k) for k in section.chosen]
+            sums = {
+                corners: " + ".join(symbols[i] for i in corners)
+                for corners in _DIRECTIONS
+                if count > 3
+            }
+            self.direction.offer({**sums, _TILTED: "tilted"})
+
+    def _on_view_changed(self) -> None:
+        atlas, flat = self._atlas, self._atlas.flat
+        self.explode.follow(atlas.look.explode)
+        self.level.follow(atlas.cut.level)
+        self.direction.select(atlas.cut.corners if atlas.cut.corners in _DIRECTIONS else _TILTED)
+        if flat:
+            self._equation.setText("= " + cut_title(flat).rpartition("= ")[2])
+            self._equation.setToolTip(cut_title(flat))
+
+    def _on_direction(self, corners: Any) -> None:
+        atlas = self._atlas
+        cut = Cut((0.0, 0.35, 0.6, 1.0)) if corners == _TILTED else Cut.of_corners(corners)
+        centre = atlas.scenery and atlas.scenery.centre
+        atlas.set_cut(cut.at(sum(cut.weights) / 4) if centre is None else cut.through(centre))
+
+    def _on_member(self, part: float) -> None:
+        if series := self._atlas.series:
+            position = part * (len(series) - 1)
+            near = abs(position - round(position)) < 0.1
+            self._atlas.choose(position=float(round(position)) if near else position)
+
+    def _list_regions(self) -> None:
+        for action in self._regions.actions():
+            action.parent().deleteLater()
+        self._regions.clear()
+        atlas = self._atlas
+        names = atlas.scenery.source.patterns.names if atlas.scenery else ()
+        now = [atlas.look.finish(k) for k in range(len(names))]
+        for title, members in [
+            ("All", range(len(names))),
+            *((name, [k]) for k, name in enumerate(names)),
+        ]:
+            menu = self._regions.addMenu(title.replace("&", "&&"))
+            for finish in FINISHES:
+                wanted = tuple(finish if k in members else one for k, one in enumerate(now))
+                action = menu.addAction(
+                    finish.capitalize(), partial(atlas.set_look, finishes=wanted)
+                )
+                action.setCheckable(True)
+                action.setChecked(list(wanted) == now)
+
+
+def _drop_down(title: str, menu: QMenu) -> QToolButton:
+    widget = QToolButton(text=f"{title} ▾", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    widget.setStyleSheet("QToolButton::menu-indicator { image: none }")
+    widget.setMenu(menu)
+    return widget

@@ -1,0 +1,251 @@
+"""Opening, saving and exporting, with recent files and a guard on unsaved work."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox
+
+from hopscape.app.gui.documents import kind_of
+from hopscape.app.gui.jobs import Job
+from hopscape.app.gui.pattern_panel import fitted
+from hopscape.engine.diagram.store import open_series, save_sweep
+from hopscape.engine.errors import InputError
+from hopscape.engine.files import writable
+from hopscape.engine.lattice.experiment import Experiment
+from hopscape.engine.lattice.experiment_files import load_experiment, preset_names, save_experiment
+from hopscape.engine.lattice.moments import Moment
+from hopscape.engine.lattice.pattern_files import load_patterns, save_patterns
+from hopscape.engine.lattice.recording import open_recording, save_recording
+
+if TYPE_CHECKING:
+    from hopscape.app.gui.window import Window
+
+_RECENT = 10
+_PATTERN_FILES = "*.txt *.csv *.tsv *.npy *.png *.pbm"
+_TYPES = {
+    "toml": "Experiment",
+    "rec": "Run with its timeline",
+    "sweep": "Sweep",
+    "txt": "Text",
+    "npy": "NumPy array",
+    "npz": "NumPy arrays",
+    "vtp": "VTK surfaces",
+    "mp4": "MP4 (H.264)",
+    "mkv": "Lossless MKV",
+    "webm": "WebM",
+}
+
+
+class Files(QObject):
+    """`path` is the experiment's or run's file, if it has one."""
+
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window, self._workspace, self._atlas = window, window.workspace, window.atlas
+        self.path: str | None = None
+        self._saved: Experiment | None = window.workspace.experiment
+
+    @property
+    def unsaved(self) -> bool:
+        """Whether there is work to lose. Merely steering a preset with the controls is not work."""
+        now, saved = self._workspace.experiment, self._saved
+        if saved is None or now is saved:
+            return saved is None
+        if self.path:
+            return not now.same_setup(saved) or now.changes != saved.changes
+        design = ("patterns", "colours", "radius", "size", "background", "shapes", "schedule")
+        strokes = [[change for change in one.changes if change.stroke] for one in (now, saved)]
+        return strokes[0] != strokes[1] or any(
+            getattr(now, key) != getattr(saved, key) for key in design
+        )
+
+    def open(self, *sources: str) -> bool:
+        """Open a preset or a file of any kind. Several pattern files make one set."""
+        source, workspace = sources[0], self._workspace
+        kind = kind_of(source)
+        if kind == "patterns":
+            self.import_patterns(*sources)
+        elif kind == "sweep":
+            series = open_series(source)
+            if not (self.may_discard() and self.may_discard_diagram()):
+                return False
+            shared = ("patterns", "beta", "radius", "field", "rule", "size")
+            self._load(
+                Experiment(
+                    title=Path(source).stem,
+                    **{key: getattr(series[0].settings, key) for key in shared},
+                )
+            )
+            self._atlas.adopt(series, source)
+        else:
+            experiment = (
+                open_recording(source).experiment
+                if kind == "recording"
+                else load_experiment(source)
+            )
+            if not self.may_discard():
+                return False
+            self.path, self._saved = (
+                None if source.casefold() in preset_names() else source,
+                experiment,
+            )
+            if kind == "recording":
+                workspace.open_recording(source, experiment)
+            else:
+                workspace.load(experiment)
+            self._atlas.follow_model()
+        if Path(source).is_file():
+            self._remember(source)
+        return True
+
+    def import_patterns(self, *sources: str) -> None:
+        """Put a pattern set into the present experiment. Undo brings the old one back."""
+        patterns, clean = load_patterns(list(sources)), not self.unsaved and not self.path
+        if clean:  # a preset's scene was made for its own patterns
+            self._load(Experiment(title=Path(sources[0]).stem, patterns=patterns, steps=20_000_000))
+        else:
+            self._workspace.edit(lambda experiment: fitted(experiment, patterns))
+        self._atlas.follow_model()
+
+    def replay(self, experiment: Experiment) -> None:
+        if self.may_discard():
+            self._load(experiment, experiment.steps)
+
+    def restore(self, path: Path) -> None:
+        """Take up work that was kept after a crash. It has no file of its own yet."""
+        experiment = open_recording(path).experiment
+        self.path = self._saved = None
+        self._workspace.open_recording(str(path), experiment)
+        self._atlas.follow_model()
+
+    def ask_open(self) -> None:
+        everything = f"Hopscape files (*.toml *.rec *.sweep {_PATTERN_FILES});;All files (*)"
+        if path := QFileDialog.getOpenFileName(self._window, "Open", self._folder, everything)[0]:
+            self.open(path)
+
+    def ask_patterns(self) -> None:
+        kinds = f"Pattern files ({_PATTERN_FILES});;All files (*)"
+        if paths := QFileDialog.getOpenFileNames(
+            self._window, "Import patterns", self._folder, kinds
+        )[0]:
+            self.import_patterns(*paths)
+
+    def save(self, suffixes: Sequence[str] = ()) -> bool:
+        """Save to the present file, or ask for one of the kinds `suffixes`."""
+        path = self.path if not suffixes else None
+        path = path or self.ask_target("Save", suffixes or ["toml", "rec"])
+        if not path:
+            return False
+        self._workspace.settle()
+        snapshot, experiment = self._workspace.snapshot, self._workspace.experiment
+        if kind_of(path) == "recording" and snapshot:
+            moments = [*snapshot.timeline.moments, Moment.of(snapshot.frame)]
+            save_recording(experiment, moments, snapshot.frame.steps, path, keep=path == self.path)
+        else:
+            save_experiment(experiment, path)
+        self.path, self._saved = path, experiment
+        self._written(path)
+        self._remember(path)
+        return True
+
+    def save_diagram(self) -> bool:
+        atlas = self._atlas
+        if not atlas.series:
+            raise InputError("There is no simulated diagram yet; compute one first.")
+        if not (path := self.ask_target("Save the sweep", ["sweep"])):
+            return False
+        save_sweep(atlas.series, path)
+        if not atlas.sweeping:  # or the samples still to come would be missing from it
+            atlas.path, atlas.unsaved = path, False
+        self._written(path)
+        self._remember(path)
+        return True
+
+    def export_patterns(self) -> None:
+        patterns = self._workspace.experiment.patterns
+        self.export(
+            "Patterns",
+            ["txt", "csv", "npy", "png", "pbm"],
+            lambda path, _: save_patterns(patterns, path),
+        )
+
+    def export(self, what: str, suffixes: Sequence[str], write: Callable[[str, Job], Any]) -> bool:
+        """Ask for a file, and write it in the background."""
+        if not (path := self.ask_target(f"Export: {what.lower()}", suffixes)):
+            return False
+        self._window.jobs.start(
+            Job(what, partial(write, path), lambda _: self._written(path), writes=True)
+        )
+        return True
+
+    def ask_target(self, title: str, suffixes: Sequence[str], replaces: bool = True) -> str | None:
+        kinds = {
+            f"{_TYPES.get(suffix, suffix.upper())} (*.{suffix})": suffix for suffix in suffixes
+        }
+        options = QFileDialog.Option(0) if replaces else QFileDialog.Option.DontConfirmOverwrite
+        name, kind = QFileDialog.getSaveFileName(
+            self._window, title, self._folder, ";;".join(kinds), options=options
+        )
+        if not name:
+            return None
+        if Path(name).suffix.lower()[1:] not in suffixes:
+            name += f".{kinds.get(kind, suffixes[0])}"
+            # The dialog asked about another name than this one.
+            if (
+                replaces
+                and Path(name).exists()
+                and not self._window.confirm(f"{Path(name).name} exists. Replace it?")
+            ):
+                return None
+        self._window.settings.setValue("folder", str(writable(name).parent))
+        return name
+
+    def may_discard(self) -> bool:
+        """Offer to save an unsaved experiment; return False if the user backs out."""
+        return not self.unsaved or self._offer("The experiment has unsaved changes.", self.save)
+
+    def may_discard_diagram(self) -> bool:
+        return not self._atlas.unsaved or self._offer(
+            "The simulated diagram is not saved.", self.save_diagram
+        )
+
+    def list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in self._recent:
+            menu.addAction(path.replace("&", "&&"), partial(self._window.attempt, self.open, path))
+        if menu.isEmpty():
+            menu.addAction("None yet").setEnabled(False)
+
+    @property
+    def _folder(self) -> str:
+        return str(self._window.settings.value("folder", ""))
+
+    @property
+    def _recent(self) -> list[str]:
+        return str(self._window.settings.value("recent", "")).splitlines()
+
+    def _load(self, experiment: Experiment, until: int | None = None) -> None:
+        self.path, self._saved = None, experiment
+        self._workspace.load(experiment, until)
+
+    def _offer(self, problem: str, save: Callable[[], bool]) -> bool:
+        buttons = QMessageBox.StandardButton
+        answer = QMessageBox.question(
+            self._window,
+            "Hopscape",
+            f"{problem} Save it?",
+            buttons.Save | buttons.Discard | buttons.Cancel,
+            buttons.Save,
+        )
+        return save() if answer == buttons.Save else answer == buttons.Discard
+
+    def _remember(self, source: str) -> None:
+        path = str(Path(source).resolve())
+        recent = [path, *(other for other in self._recent if other != path)]
+        self._window.settings.setValue("recent", "\n".join(recent[:_RECENT]))
+
+    def _written(self, path: str) -> None:
+        self._window.statusBar().showMessage(f"Wrote {path}", 8000)

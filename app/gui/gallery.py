@@ -1,0 +1,65 @@
+"""The presets, each with a thumbnail and a line on what to watch for."""
+
+from collections.abc import Callable
+from functools import cache
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from hopscape.app.gui.jobs import Job, Jobs
+from hopscape.app.gui.theme import pixmap_of
+from hopscape.app.gui.widgets import FormDialog, column
+from hopscape.app.render.lattice import Style, lattice_codes, palette
+from hopscape.engine.arrays import Array
+from hopscape.engine.lattice.experiment_files import load_experiment, preset_names
+from hopscape.engine.lattice.run import Run
+
+_SIDE = 64
+
+
+class Gallery(FormDialog):
+    def __init__(self, parent: QWidget, jobs: Jobs, choose: Callable[[str], object]) -> None:
+        names = preset_names()
+        presets = QListWidget(wordWrap=True, iconSize=QSize(_SIDE, _SIDE), spacing=2)
+        super().__init__(
+            parent,
+            "Presets",
+            "Open",
+            column((presets, 1)),
+            lambda: choose(names[presets.currentRow()]),
+        )
+        self.list, self._open = presets, True
+        blank = QPixmap(_SIDE, _SIDE)
+        blank.fill(Qt.GlobalColor.gray)
+        for index, name in enumerate(names):
+            preset = load_experiment(name)
+            presets.addItem(QListWidgetItem(QIcon(blank), f"{preset.title}\n{preset.description}"))
+            jobs.start(
+                Job(
+                    "",
+                    lambda _, n=name: _thumbnail(n),
+                    lambda pixels, i=index: self._show(i, pixels),
+                )
+            )  # type: ignore[misc]
+        presets.setCurrentRow(0)
+        presets.setMinimumSize(600, min(len(names), 8) * (_SIDE + 6) + 6)
+        presets.itemDoubleClicked.connect(self.accept)
+        self.finished.connect(lambda: setattr(self, "_open", False))
+
+    def _show(self, index: int, pixels: Array) -> None:
+        if self._open:
+            icon = QIcon()
+            for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):  # keep its colours when selected
+                icon.addPixmap(pixmap_of(pixels), mode)
+            self.list.item(index).setIcon(icon)
+
+
+@cache
+def _thumbnail(name: str) -> Array:
+    """Return the preset early in its run: when its shapes still show, or its domains have formed."""
+    experiment = load_experiment(name)
+    run = Run(experiment)
+    part = 0.02 if experiment.shapes else 0.5
+    run.run(int(min(experiment.steps * part, 1.2e7)))
+    return palette(Style(), len(experiment.patterns))[lattice_codes(run.frame(), Style())]

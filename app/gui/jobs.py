@@ -1,0 +1,106 @@
+"""Work that runs on a thread of its own, can be cancelled, and reports back to the window."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from threading import Event, Thread
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from hopscape.engine.errors import Cancelled
+
+
+@dataclass(eq=False)
+class Job:
+    """`work(job)` runs on the job's thread; `on_done(result)` and `on_end()` on the window's.
+
+    A job with a title is shown in the status bar, with its `progress` and a cancel button. One that
+    `writes` a file for the user is asked about before the window closes.
+    """
+
+    title: str
+    work: Callable[["Job"], Any]
+    on_done: Callable[[Any], object] | None = None
+    on_end: Callable[[], object] | None = None
+    key: str | None = None
+    writes: bool = False
+    cancel: Event = field(default_factory=Event)
+    progress: float | None = None
+    result: Any = None
+    error: BaseException | None = None
+
+    def report(self, done: float, total: float) -> None:
+        """Note progress, from the job's thread. Raises `Cancelled` once it has been cancelled."""
+        self.progress = done / max(total, 1)
+        if self.cancel.is_set():
+            raise Cancelled
+
+    def _run(self) -> None:
+        try:
+            self.result = self.work(self)
+        except Exception as error:
+            self.error = error
+
+
+class Jobs(QObject):
+    """Starts jobs and collects them. Of jobs that share a key, one runs and the newest waits."""
+
+    changed = Signal()
+    failed = Signal(BaseException)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._threads: dict[Job, Thread] = {}
+        self._waiting: dict[str, Job] = {}
+        self._closed = False
+        self._timer = QTimer(self, interval=15)
+        self._timer.timeout.connect(self._on_tick)
+
+    @property
+    def running(self) -> list[Job]:
+        return list(self._threads)
+
+    def start(self, job: Job) -> None:
+        if self._closed:
+            return
+        if job.key and self.busy(job.key):
+            self._waiting[job.key] = job
+            return
+        self._threads[job] = Thread(target=job._run, name="hopscape-job")
+        self._threads[job].start()
+        self._timer.start()
+        self.changed.emit()
+
+    def busy(self, key: str) -> bool:
+        return any(job.key == key for job in self._threads)
+
+    def cancel(self, key: str) -> None:
+        self._waiting.pop(key, None)
+        for job in self._threads:
+            if job.key == key:
+                job.cancel.set()
+
+    def close(self) -> None:
+        """Cancel everything, and wait for the threads."""
+        self._closed = True
+        self._timer.stop()
+        for job in self._threads:
+            job.cancel.set()
+        while self._threads:
+            self._threads.popitem()[1].join()
+
+    def _on_tick(self) -> None:
+        for job in [job for job, thread in self._threads.items() if not thread.is_alive()]:
+            if not self._threads.pop(job, None):  # a callback's own event loop got there first
+                continue
+            if job.key in self._waiting:
+                self.start(self._waiting.pop(job.key))
+            if job.on_end:
+                job.on_end()
+            if job.error is None and job.on_done:
+                job.on_done(job.result)
+            elif job.error and not isinstance(job.error, Cancelled):
+                self.failed.emit(job.error)
+        if not self._threads:
+            self._timer.stop()
+        self.changed.emit()

@@ -1,0 +1,85 @@
+"""Turning a diagram into what the panels draw. No Qt; it runs on a job's thread."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from hopscape.app.render.words import source_text
+from hopscape.engine.arrays import Floats
+from hopscape.engine.diagram.exports import report
+from hopscape.engine.diagram.phases import PhaseMap, Point
+from hopscape.engine.diagram.sections import Section
+from hopscape.engine.diagram.series import Series, Trends
+from hopscape.engine.diagram.surfaces import Regions
+from hopscape.engine.diagram.theory import GroundStates
+from hopscape.engine.diagram.volume import Volume
+
+_ground_states = lru_cache(4)(GroundStates)
+_volume = lru_cache(16)(Volume.of)
+
+
+@dataclass(frozen=True, eq=False)
+class Scenery:
+    """One diagram, made ready to show. `report` is None while it is provisional."""
+
+    source: PhaseMap
+    volume: Volume
+    regions: Regions | None
+    point: Point
+    report: dict[str, Any] | None
+    theory: Volume | None
+    theory_regions: Regions | None
+    trends: Trends | None
+    note: str
+
+    @property
+    def centre(self) -> Floats | None:
+        return self.volume.section.locate(self.point.alpha)
+
+
+def prepare(
+    series: Series | None,
+    position: float,
+    model: tuple[Any, ...],
+    section: Section | None,
+    method: str,
+    overlay: bool,
+    final: bool,
+) -> Scenery:
+    """Prepare the series at `position`, or without one the T = 0 diagram of `model`.
+
+    `model` is (patterns, radius, field). While a sweep is not `final`, its numbers are left out.
+    """
+    source: PhaseMap
+    if series:
+        source = diagram = series[round(position)]
+        model = (diagram.patterns, diagram.settings.radius, diagram.settings.field)
+        final = final or len(diagram.samples) == diagram.target
+        point = diagram.coexistence(method) if final else Point(note="the sweep is still running")
+    else:
+        source, final = _ground_states(*model), True
+        point = source.coexistence()
+    ground, count = _ground_states(*model), len(source.patterns)
+    if section is None or len(section.held) != count:
+        through = ground.coexistence().alpha if point.alpha is None else point.alpha
+        section = Section.of(count, alpha=through)
+    volume, note = _volume(source, section), source_text(source)
+    low, high = math.floor(position), math.ceil(position)
+    if series and low < high and series[low].fillable and series[high].fillable:
+        ends = _volume(series[low], section), _volume(series[high], section)
+        volume = ends[0].blend(ends[1], position - low)
+        note = f"Blend of {series.titles[low]} and {series.titles[high]}; figures for {note}"
+    theory = _volume(ground, section) if overlay and series else None
+    several = series and len(series) > 1
+    return Scenery(
+        source,
+        volume,
+        Regions(volume) if count > 3 else None,
+        point,
+        report(source, point) if final else None,
+        theory,
+        Regions(theory) if theory and count > 3 else None,
+        series.trends(method) if series and several else None,
+        note,
+    )

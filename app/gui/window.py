@@ -1,0 +1,272 @@
+"""The main window: it lays the panels out and ties them together."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+from PySide6.QtCore import QSettings, QSize, Qt, QUrl
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import (
+    QApplication,
+    QFrame,
+    QMainWindow,
+    QMessageBox,
+    QScrollArea,
+    QSplitter,
+    QTabWidget,
+)
+
+from hopscape.app import snippets
+from hopscape.app.gui import commands, film_dialogs
+from hopscape.app.gui.atlas import Atlas
+from hopscape.app.gui.diagram_panel import DiagramPanel
+from hopscape.app.gui.files import Files
+from hopscape.app.gui.jobs import Jobs
+from hopscape.app.gui.lattice_view import LatticeView
+from hopscape.app.gui.messages import JobBars, Notice
+from hopscape.app.gui.model_panel import ModelPanel
+from hopscape.app.gui.pattern_panel import PatternPanel
+from hopscape.app.gui.plots import Plots
+from hopscape.app.gui.recovery import Recovery
+from hopscape.app.gui.schedule_panel import SchedulePanel
+from hopscape.app.gui.shape_handles import ShapeHandles
+from hopscape.app.gui.start_panel import StartPanel
+from hopscape.app.gui.transport import Transport
+from hopscape.app.gui.widgets import boxed, column, label, row, tool
+from hopscape.app.gui.workspace import Workspace
+from hopscape.engine.diagram.diagram import Diagram
+from hopscape.engine.lattice.experiment_files import load_experiment, preset_names
+from hopscape.engine.lattice.grid import TorusError
+
+_SIZE = (1366, 720)
+_COLUMNS, _ROWS = [282, 570, 514], [510, 160]
+
+
+class Window(QMainWindow):
+    """`home` holds the settings and unsaved work; by default it is the user's data folder."""
+
+    def __init__(self, file: str | None = None, home: Path | None = None) -> None:
+        super().__init__()
+        self._home = home or platformdirs.user_data_path("hopscape", appauthor=False)
+        self.settings = QSettings(str(self._home / "window.ini"), QSettings.Format.IniFormat)
+        self.arrangement, self._closed = "both", False
+        self.recording_from: int | None = None
+        self.jobs, self.messages = Jobs(self), Notice()
+        self.workspace = Workspace(load_experiment(preset_names()[0]), self)
+        self.atlas = Atlas(self.workspace, self.jobs)
+        self.files = Files(self)
+        self.commands, menus = commands.build(self)
+        recent = menus["File"].addMenu("Open recent")
+        menus["File"].insertMenu(menus["File"].actions()[2], recent)
+        recent.aboutToShow.connect(lambda: self.files.list_recent(recent))
+
+        self.model = ModelPanel(self.workspace)
+        self.patterns = PatternPanel(self.workspace, self.commands)
+        self.start = StartPanel(self.workspace)
+        self.schedule = SchedulePanel(self.workspace)
+        self.lattice = LatticeView(self.workspace, self.commands)
+        self.handles = ShapeHandles(self.lattice.box, self.workspace, self.start)
+        self.transport, self.plots = Transport(self.workspace, self.commands), Plots(self.workspace)
+        self.diagram = DiagramPanel(self.atlas, self.commands, menus)
+        self._lay_out()
+
+        self.workspace.failed.connect(self._on_failed)
+        self.jobs.failed.connect(self._on_failed)
+        self.workspace.pictured.connect(self._on_pictured)
+        self.workspace.setup_changed.connect(self._on_setup_changed)
+        self.workspace.style_changed.connect(lambda: commands.show_states(self))
+        self.atlas.sample_picked.connect(self._on_sample_picked)
+        self.tabs.currentChanged.connect(self._show_handles)
+        self.commands["brush"].toggled.connect(self._show_handles)
+        self.recovery = Recovery(self, self._home / "recovery")
+        self.workspace.announce()
+        if not (file and self.attempt(self.files.open, file)):
+            self.files.open(preset_names()[0])
+        self.recovery.offer()
+        self.workspace.start()
+
+    def attempt(self, action: Callable[..., Any], *arguments: Any) -> Any:
+        """Call `action`, and show bad input as a message."""
+        with self.workspace.reporting():
+            return action(*arguments)
+
+    def tell(self, title: str, text: str, rich: bool = False) -> None:
+        box = QMessageBox(QMessageBox.Icon.NoIcon, title, text, parent=self)
+        box.setTextFormat(Qt.TextFormat.RichText if rich else Qt.TextFormat.PlainText)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.open()
+
+    def confirm(self, question: str) -> bool:
+        return QMessageBox.question(self, "Hopscape", question) == QMessageBox.StandardButton.Yes
+
+    def about(self) -> None:
+        self.tell(
+            "About Hopscape",
+            f"Hopscape {version('hopscape')}\n\nLocally Hopfield networks, after the MSc thesis of F. Piękniewski "
+            "(Nicolaus Copernicus University, Toruń, 2005).\n\nThe classic patterns stand in for the thesis's own, "
+            "and were fitted to its coexistence point: agreement there is a fit, not a confirmation.",
+        )
+
+    def fit(self) -> None:
+        self.lattice.fit()
+        self.diagram.fit()
+
+    def arrange(self, arrangement: str) -> None:
+        self.arrangement = arrangement
+        self._middle.setVisible(arrangement != "diagram")
+        self.diagram.setVisible(arrangement != "lattice")
+
+    def reset_layout(self) -> None:
+        self.arrange("both")
+        self.setWindowState(Qt.WindowState.WindowNoState)
+        self.resize(QSize(*_SIZE).boundedTo(self.screen().availableSize()))
+        self._columns.setSizes(_COLUMNS)
+        self._middle.setSizes(_ROWS)
+        self.diagram.splitter.setSizes([1000, 1050])
+
+    def toggle_recording(self) -> None:
+        first, self.recording_from = self.recording_from, None
+        if first is None:
+            self.recording_from = self.workspace.steps
+            self.workspace.set_running(True)
+            self.statusBar().showMessage("Recording. Press the red button again to end the movie.")
+        else:
+            self.workspace.set_running(False)
+            self.workspace.settle()
+            self.statusBar().clearMessage()
+            last = self.workspace.steps
+            film_dialogs.ask_movie(self, first if first < last else 0, last or None)
+
+    def copy_python(self) -> None:
+        shown = film_dialogs.shown(self)
+        QApplication.clipboard().setText(
+            snippets.as_python(shown.experiment, shown.frame.steps, self.workspace.style)
+        )
+        self.statusBar().showMessage(
+            f"Copied a program that reproduces step {shown.frame.steps}.", 8000
+        )
+
+    def copy_command(self) -> None:
+        shown = film_dialogs.shown(self)
+        text, file = snippets.as_command(
+            shown.experiment, shown.frame.steps, self.workspace.style, self._home / "copied"
+        )
+        QApplication.clipboard().setText(text)
+        needs = f" It reads {file}." if file else ""
+        self.statusBar().showMessage(
+            f"Copied a command that reproduces step {shown.frame.steps}.{needs}", 8000
+        )
+
+    def shut_down(self, discard: bool = False) -> None:
+        """Stop and join every thread. Unless told to `discard` it, unsaved work is left to recover."""
+        if not self._closed:
+            self._closed = True
+            self.jobs.close()
+            self.workspace.close()
+            self.recovery.close(discard)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        writing = any(job.writes for job in self.jobs.running)
+        if not self._closed and not (
+            (not writing or self.confirm("An export is still running. Abandon it?"))
+            and self.attempt(lambda: self.files.may_discard() and self.files.may_discard_diagram())
+        ):
+            return event.ignore()
+        self.settings.setValue("geometry", self.saveGeometry())
+        self.settings.setValue("arrangement", self.arrangement)
+        for name, splitter in self._splitters.items():
+            self.settings.setValue(name, splitter.saveState())
+        self.settings.sync()
+        self.shut_down(discard=True)
+        event.accept()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        urls = event.mimeData().urls()
+        event.setAccepted(bool(urls) and all(map(QUrl.isLocalFile, urls)))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = sorted(url.toLocalFile() for url in event.mimeData().urls())
+        picture = Path(paths[0]).suffix.lower() in (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".pbm")
+        if picture and self.start.isVisible():
+            self.start.add("image", paths[0])
+        else:
+            self.attempt(self.files.open, *paths)
+
+    def _lay_out(self) -> None:
+        self.setWindowIcon(QIcon(str(files("hopscape.resources") / "icon.svg")))
+        self.setAcceptDrops(True)
+        self._title, self._description = label(squeezable=True), label(wrap=True, squeezable=True)
+        self._title.setStyleSheet("font-weight: bold")
+        self.tabs = QTabWidget(usesScrollButtons=False)
+        panels = {
+            "Model": self.model,
+            "Patterns": self.patterns,
+            "Start": self.start,
+            "Schedule": self.schedule,
+        }
+        for title, panel in panels.items():
+            area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+            area.setWidget(panel)
+            self.tabs.addTab(area, title)
+        heading = row((self._title, 1), tool(self.commands["presets"], "Presets…"))
+        self._middle = QSplitter(Qt.Orientation.Vertical)
+        self._middle.addWidget(boxed(column((self.lattice, 1), self.transport, margin=4)))
+        self._middle.addWidget(boxed(column(self.plots, margin=4)))
+        self._middle.setStretchFactor(0, 1)
+        self._columns = QSplitter(childrenCollapsible=False)
+        for stretch, part in (
+            (0, boxed(column(heading, self._description, (self.tabs, 1), margin=4))),
+            (1, self._middle),
+            (1, self.diagram),
+        ):
+            self._columns.addWidget(part)
+            self._columns.setStretchFactor(self._columns.count() - 1, stretch)
+        self.setCentralWidget(boxed(column(self.messages, (self._columns, 1))))
+        self.statusBar().addPermanentWidget(JobBars(self.jobs))
+        self.lattice.canvas.setAcceptDrops(False)
+        self.diagram.flat.setAcceptDrops(False)
+        self.reset_layout()
+        self._splitters = {"columns": self._columns, "rows": self._middle}
+        if geometry := self.settings.value("geometry"):
+            self.restoreGeometry(geometry)
+            for name, splitter in self._splitters.items():
+                splitter.restoreState(self.settings.value(name))
+            self.arrange(str(self.settings.value("arrangement")))
+        self.lattice.canvas.setFocus()
+
+    def _show_handles(self) -> None:
+        designing = self.tabs.tabText(self.tabs.currentIndex()) == "Start"
+        self.handles.set_active(designing and not self.commands["brush"].isChecked())
+
+    def _on_setup_changed(self) -> None:
+        experiment = self.workspace.experiment
+        self._title.setText(experiment.title or "Untitled")
+        self._description.setText(experiment.description[:400])
+        self._description.setVisible(bool(experiment.description))
+
+    def _on_pictured(self) -> None:
+        if snapshot := self.workspace.snapshot:
+            self.commands["undo"].setEnabled(snapshot.can_undo)
+            self.commands["redo"].setEnabled(snapshot.can_redo)
+        name = Path(self.files.path).name if self.files.path else self._title.text()
+        self.setWindowTitle(f"{name}{' •' * self.files.unsaved} – Hopscape")
+
+    def _on_sample_picked(self, index: int) -> None:
+        source = self.atlas.scenery and self.atlas.scenery.source
+        if isinstance(source, Diagram):
+            self.attempt(self.files.replay, source.replay(source.samples[index]))
+
+    def _on_failed(self, error: BaseException) -> None:
+        if isinstance(error, TorusError):
+            fix = {"size": error.nearest, "boundary": "periodic"}
+            offer = {
+                "Use {} × {}".format(*error.nearest): lambda: self.workspace.edit(
+                    lambda e: e.replace(**fix)
+                )
+            }
+            self.messages.say(str(error), offer)
+        else:
+            self.messages.report(error)
