@@ -33,7 +33,7 @@ def as_python(experiment: Experiment, steps: int, style: Style) -> str:
     look = ", ".join(
         f"{name}={value!r}" for name, value in asdict(style).items() if value != usual[name]
     )
-    infinite = any(one.beta == float("inf") for one in (experiment, *experiment.changes))
+    infinite = float("inf") in (experiment.beta, *(one.beta for one in experiment.changes))
     return "\n".join(
         [
             *["from math import inf", ""] * infinite,
@@ -55,7 +55,7 @@ def as_python(experiment: Experiment, steps: int, style: Style) -> str:
 def as_command(
     experiment: Experiment, steps: int, style: Style, folder: Path
 ) -> tuple[str, Path | None]:
-    """Return a command line, and the file in `folder` that it needs if options cannot say it all."""
+    """Return a command line, and the file in `folder` that it needs where options fall short."""
     file, words = None, _preset_with_options(experiment)
     if words is None:
         digest = hashlib.sha256(format_experiment(experiment).encode()).hexdigest()[:10]

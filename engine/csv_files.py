@@ -14,7 +14,7 @@ def write_csv(
     rows: Iterable[Sequence[Any]],
     origin: Mapping[str, Any],
 ) -> None:
-    """Write a header and rows. A last column, "settings", holds `origin` as JSON in the first row."""
+    """Write a header and rows. A last column, "settings", has `origin` as JSON in its first row."""
     with replacing(target) as scratch, scratch.open("w", newline="", encoding="utf-8") as stream:
         writer = csv.writer(stream)
         writer.writerow(map(_inert, [*header, "settings"]))

@@ -1,9 +1,10 @@
 """The one way in which kernels are compiled."""
 
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+import numba.extending
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -20,3 +21,8 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     except RuntimeError:  # https://github.com/numba/numba/issues/5566
         compiled = numba.njit(function, nogil=True, error_model="numpy")
     return cast(Callable[P, R], compiled)
+
+
+def intrinsic(function: Callable[..., Any]) -> Any:
+    """Make `function`, which gives a signature and an LLVM generator, callable in kernels."""
+    return numba.extending.intrinsic(function)

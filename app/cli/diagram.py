@@ -117,11 +117,11 @@ def show(
             (render.save_cut if kind == "cut" else render.save_tetrahedron)(
                 diagram, figure, **sizes, **view
             )
-        for target, name in ((turntable, "save_turntable"), (cut_movie, "save_cut_movie")):
-            if target:
+        for movie, name in ((turntable, "save_turntable"), (cut_movie, "save_cut_movie")):
+            if movie:
                 with progress_bar("Filming") as update:
                     options = given(frames=frames, fps=fps, pixels=pixels, progress=update)
-                    getattr(render, name)(diagram, target, **options, **view)
+                    getattr(render, name)(diagram, movie, **options, **view)
         if stability:
             tested = _stability(diagram, numbers("--stability", stability))
     print_series(series, method, as_json, tested)

@@ -1,6 +1,7 @@
 """The `hopscape` command."""
 
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -30,7 +31,7 @@ def open_window(
     raise typer.Exit(start(file))
 
 
-COMMANDS = {
+COMMANDS: dict[str, Callable[..., None]] = {
     "patterns": patterns.show,
     "run": run.run,
     "sweep": sweep.sweep,

@@ -45,7 +45,8 @@ def print_diagram(report: dict[str, Any]) -> None:
     print_table(header, rows)
     if note := report["coexistence_note"]:
         print(
-            f"{'This is not coexistence' if report['coexistence'] else 'No coexistence point'}: {note}."
+            f"{'This is not coexistence' if report['coexistence'] else 'No coexistence point'}: "
+            f"{note}."
         )
     for doubt, size in report["not_recalled"].items():
         if size >= 0.0005:
@@ -56,7 +57,7 @@ def print_diagram(report: dict[str, Any]) -> None:
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float, float], None]]:
-    """Yield a function of work done and its total: a bar in a terminal, else a line now and then."""
+    """Yield a function of work done and its total: a bar, or in a log a line now and then."""
     from rich import progress
     from rich.console import Console
 

@@ -1,6 +1,6 @@
 """`hopscape patterns`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -33,7 +33,7 @@ def show(
     if out:
         save_patterns(patterns, out)
     if as_json:
-        arrays = {
+        arrays: dict[str, Any] = {
             "patterns": patterns.cells,
             "correlations": patterns.correlations(),
             "matrix": theory.matrix,
@@ -55,7 +55,8 @@ def show(
     print_diagram(report(theory))
     if len(theory.mixtures):
         print(
-            f"\nMixtures that lie lower than every pattern somewhere ({len(theory.mixtures)} found):"
+            f"\nMixtures that lie lower than every pattern somewhere ({len(theory.mixtures)} "
+            "found):"
         )
         _print_cells({f"M{k + 1}": cell_rows(cell) for k, cell in enumerate(theory.mixtures[:8])})
 

@@ -131,13 +131,13 @@ def run(
     style = render.Style(view, compared, contours, scale, caption, legend, plot)
     for target in filter(None, (image, movie, strip, csv, save)):
         writable(target, source=source)
-    for target, endings in (
+    for output, endings in (
         (image, (".png",)),
         (strip, (".png", ".pdf", ".svg")),
         (record, (".rec",)),
     ):
-        if target:
-            ending(target, endings, "that file")
+        if output:
+            ending(output, endings, "that file")
     if seeds is not None and not csv:
         raise InputError("--seeds writes its mean and error to a file; name one with --csv.")
 
@@ -214,7 +214,8 @@ def _continued(
 
     if patterns or set(changes) - set(Conditions._fields):
         raise InputError(
-            "A recorded run can go on with other --alpha, --beta, --field, --boundary or --rule only."
+            "A recorded run can go on with other --alpha, --beta, --field, --boundary or --rule "
+            "only."
         )
     return experiment.with_change(Change(step=step, **changes)) if changes else experiment
 

@@ -65,7 +65,7 @@ class Atlas(QObject):
 
     @property
     def flat(self) -> Flat | None:
-        return self.scenery and Flat(self.scenery.volume.section, self.cut)
+        return Flat(self.scenery.volume.section, self.cut) if self.scenery else None
 
     @property
     def colours(self) -> Floats:
@@ -98,8 +98,8 @@ class Atlas(QObject):
     def plan(self, **options: Any) -> Series:
         """Return an empty diagram, or series, of the lattice's model."""
         experiment, now = self.workspace.experiment, self.workspace.conditions
-        model = {"radius": experiment.radius, "field": now.field, "rule": now.rule}
-        usual = {"betas": [now.beta], "sizes": [(250, 250)]}
+        model: dict[str, Any] = {"radius": experiment.radius, "field": now.field, "rule": now.rule}
+        usual: dict[str, Any] = {"betas": [now.beta], "sizes": [(250, 250)]}
         return plan(experiment.patterns, **(model | usual | options))
 
     def compute(self, series: Series, path: str | None = None, asked: bool = True) -> None:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Command(NamedTuple):
-    """`checked`, if given, makes it a switch that shows that state. A leading "-" adds a separator."""
+    """`checked`, if given, is the state of a switch. A leading "-" adds a separator."""
 
     name: str
     title: str
@@ -247,7 +247,8 @@ MENUS: dict[str, list[Command]] = {
             "label",
             "distances",
             "Label by distances (thesis)",
-            "The smallest mean distance wins, which favours a pattern that lies between the others.",
+            "The smallest mean distance wins, which favours a pattern that lies between the "
+            "others.",
         ),
         _rule(
             "fill",

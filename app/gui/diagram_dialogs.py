@@ -9,7 +9,17 @@ from PySide6.QtWidgets import QCheckBox
 from hopscape.app import render, typed
 from hopscape.app.gui.jobs import Job
 from hopscape.app.gui.scenery import Scenery
-from hopscape.app.gui.widgets import Choice, Entry, FormDialog, Number, column, form, label, row
+from hopscape.app.gui.widgets import (
+    Choice,
+    Entry,
+    FormDialog,
+    Number,
+    column,
+    configured,
+    form,
+    label,
+    row,
+)
 from hopscape.app.render.words import OUTCOMES, weights_text
 from hopscape.engine.diagram import exports
 from hopscape.engine.diagram.sections import Section
@@ -75,7 +85,8 @@ def ask_sweep(window: "Window") -> None:
         return True
 
     hint = label(
-        "Patterns, radius, field and rule are the lattice's. List several values of β, or several sizes, for a series.",
+        "Patterns, radius, field and rule are the lattice's. List several values of β, or several "
+        "sizes, for a series.",
         wrap=True,
     )
     rows = form(
@@ -97,7 +108,7 @@ def ask_section(window: "Window") -> None:
         else np.full(len(names), 1 / len(names))
     )
     boxes = [
-        QCheckBox(name.replace("&", "&&"), checked=k in section.chosen)
+        configured(QCheckBox(name.replace("&", "&&")), checked=k in section.chosen)
         for k, name in enumerate(names)
     ]
     held = [
@@ -128,11 +139,12 @@ def show_stability(window: "Window") -> None:
 
     def show(result: Stability) -> None:
         lines = [
-            f"{one['boundary']} is {'stable' if one['stable'] else 'not stable'}: inside it, {one['winner']} "
+            f"{one['boundary']} is {'stable' if one['stable'] else 'not stable'}: inside it, "
+            f"{one['winner']} "
             f"won {100 * one['share']:.0f} % ({OUTCOMES[one['outcome']]})."
             for one in result.rows()
         ]
-        head = f"Runs from noise at α = {weights_text(now.alpha)}, with each pattern on the boundary in turn:"
+        head = f"Runs from noise at α = {weights_text(now.alpha)}, each pattern on the boundary:"
         window.tell("Stability", "\n".join([head, "", *lines]))
 
     window.jobs.start(

@@ -7,14 +7,14 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QSplitter, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QSplitter, QToolButton, QWidget
 
 from hopscape.app.gui.atlas import Atlas
 from hopscape.app.gui.flat_view import FlatView
 from hopscape.app.gui.messages import Notice
 from hopscape.app.gui.solid_view import SolidView, opengl_problem
 from hopscape.app.gui.summary import Readout, Summary, TrendPlots
-from hopscape.app.gui.widgets import Choice, Slider, boxed, column, label, row, tool
+from hopscape.app.gui.widgets import Choice, Slider, boxed, column, label, row, scrolling, tool
 from hopscape.app.render.flat import cut_title, held_text
 from hopscape.app.render.solid import FINISHES
 from hopscape.app.render.words import alpha_symbol
@@ -29,7 +29,8 @@ class DiagramPanel(QWidget):
         super().__init__()
         self._atlas, self._commands = atlas, commands
         self.source = Choice(
-            explanation="The T = 0 diagram follows the patterns at once. The simulated one comes from runs alone."
+            explanation="The T = 0 diagram follows the patterns at once. The simulated one comes "
+            "from runs alone."
         )
         self.notice, self.caption = Notice(closable=False), label(squeezable=True)
         self.solid = None if (problem := opengl_problem()) else SolidView(atlas)
@@ -43,7 +44,8 @@ class DiagramPanel(QWidget):
         self.flat, self.summary = FlatView(atlas), Summary(atlas)
         self.readout, self.trends = Readout(atlas), TrendPlots(atlas)
         self.direction = Choice(
-            explanation="What is constant in the cut. A sum of two cuts parallel to two opposite edges. Shift-drag the tetrahedron to tilt it."
+            explanation="What is constant in the cut. A sum of two cuts parallel to two opposite "
+            "edges. Shift-drag the tetrahedron to tilt it."
         )
         self.level, self._equation = Slider("Move the cut."), label()
         self._equation.setMinimumWidth(self.fontMetrics().horizontalAdvance("= 0.000 "))
@@ -63,11 +65,9 @@ class DiagramPanel(QWidget):
                 self._section,
             )
         )
-        numbers = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        numbers.setWidget(self.summary)
-        numbers.setMinimumWidth(215)
-        numbers.setMaximumWidth(260)
-        self._lower = boxed(column(self._cut_row, (row((self.flat, 1), numbers), 1), self.readout))
+        self._lower = boxed(
+            column(self._cut_row, (_Beside(self.flat, self.summary), 1), self.readout)
+        )
         self._upper = self.solid or self.excuse
         self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.splitter.addWidget(self._upper)
@@ -183,7 +183,7 @@ class DiagramPanel(QWidget):
     def _on_direction(self, corners: Any) -> None:
         atlas = self._atlas
         cut = Cut((0.0, 0.35, 0.6, 1.0)) if corners == _TILTED else Cut.of_corners(corners)
-        centre = atlas.scenery and atlas.scenery.centre
+        centre = atlas.scenery.centre if atlas.scenery else None
         atlas.set_cut(cut.at(sum(cut.weights) / 4) if centre is None else cut.through(centre))
 
     def _on_member(self, part: float) -> None:
@@ -193,8 +193,8 @@ class DiagramPanel(QWidget):
             self._atlas.choose(position=float(round(position)) if near else position)
 
     def _list_regions(self) -> None:
-        for action in self._regions.actions():
-            action.parent().deleteLater()
+        for old in self._regions.findChildren(QMenu):
+            old.deleteLater()
         self._regions.clear()
         atlas = self._atlas
         names = atlas.scenery.source.patterns.names if atlas.scenery else ()
@@ -213,8 +213,30 @@ class DiagramPanel(QWidget):
                 action.setChecked(list(wanted) == now)
 
 
+class _Beside(QWidget):
+    """The flat view with the numbers to its right, or below it where the space is tall."""
+
+    def __init__(self, view: QWidget, numbers: QWidget) -> None:
+        super().__init__()
+        self._numbers = scrolling(numbers)
+        self._box = row((view, 1), self._numbers)
+        self._box.setSizeConstraint(self._box.SizeConstraint.SetNoConstraint)
+        self.setLayout(self._box)
+        self.setMinimumSize(420, 150)
+
+    def resizeEvent(self, _: Any) -> None:
+        tall, metrics = self.height() > 0.9 * self.width(), self.fontMetrics()
+        directions = self._box.Direction
+        self._box.setDirection(directions.TopToBottom if tall else directions.LeftToRight)
+        self._numbers.setFixedSize(
+            self.width() if tall else metrics.horizontalAdvance("0" * 32),
+            10 * metrics.lineSpacing() if tall else self.height(),
+        )
+
+
 def _drop_down(title: str, menu: QMenu) -> QToolButton:
-    widget = QToolButton(text=f"{title} ▾", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    widget = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    widget.setText(f"{title} ▾")
     widget.setStyleSheet("QToolButton::menu-indicator { image: none }")
     widget.setMenu(menu)
     return widget

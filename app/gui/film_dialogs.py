@@ -1,14 +1,24 @@
 """Asking how to film, picture, repeat and export the lattice's run."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QCheckBox
 
 from hopscape.app import render, typed
 from hopscape.app.gui.jobs import Job
 from hopscape.app.gui.live import Snapshot
-from hopscape.app.gui.widgets import Choice, Entry, FormDialog, Number, column, form, label, row
+from hopscape.app.gui.widgets import (
+    Choice,
+    Entry,
+    FormDialog,
+    Number,
+    column,
+    configured,
+    form,
+    label,
+    row,
+)
 from hopscape.app.render.lattice import MAX_SCALE
 from hopscape.engine.errors import InputError
 from hopscape.engine.lattice.moments import Moment
@@ -46,16 +56,17 @@ def ask_movie(window: "Window", first: int = 0, last: int | None = None) -> None
     )
     scale.setSpecialValueText("automatic")
     extras = {
-        name: QCheckBox(name.capitalize(), checked=name != "plot")
+        name: configured(QCheckBox(name.capitalize()), checked=name != "plot")
         for name in ("caption", "legend", "plot")
     }
 
     def submit() -> bool:
         steps, rate = span.steps(), fps.value
+        added: dict[str, Any] = {name: box.isChecked() for name, box in extras.items()}
         style = replace(
             window.workspace.style,
             scale=int(scale.value()) or None,
-            **{name: box.isChecked() for name, box in extras.items()},
+            **added,
         )
         return window.files.export(
             "Movie",
@@ -73,7 +84,8 @@ def ask_movie(window: "Window", first: int = 0, last: int | None = None) -> None
         )
 
     hint = label(
-        "The run is repeated in the background with every change that you made, in the present view. It may go on past the present step.",
+        "The run is repeated in the background with every change that you made, in the present "
+        "view. It may go on past the present step.",
         wrap=True,
     )
     rows = form(*span.rows, ("Rate", fps), ("Scale", scale), ("Add", row(*extras.values(), None)))

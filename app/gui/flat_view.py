@@ -39,7 +39,8 @@ class FlatView(pg.GraphicsView):  # type: ignore[misc]
         self.setCentralItem(self.box)
         self.setMinimumSize(200, 150)
         self.setToolTip(
-            "Click or drag to set the lattice's α. Scroll to zoom; drag with the right button to pan."
+            "Click or drag to set the lattice's α. Scroll to zoom; drag with the right button to "
+            "pan."
         )
         self.image = pg.ImageItem()
         self.box.addItem(self.image, ignoreBounds=True)

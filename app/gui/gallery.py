@@ -1,15 +1,15 @@
 """The presets, each with a thumbnail and a line on what to watch for."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from hopscape.app.gui.jobs import Job, Jobs
-from hopscape.app.gui.theme import pixmap_of
-from hopscape.app.gui.widgets import FormDialog, column
+from hopscape.app.gui.theme import icon_of, pixmap_of
+from hopscape.app.gui.widgets import FormDialog, column, configured
 from hopscape.app.render.lattice import Style, lattice_codes, palette
 from hopscape.engine.arrays import Array
 from hopscape.engine.lattice.experiment_files import load_experiment, preset_names
@@ -21,7 +21,7 @@ _SIDE = 64
 class Gallery(FormDialog):
     def __init__(self, parent: QWidget, jobs: Jobs, choose: Callable[[str], object]) -> None:
         names = preset_names()
-        presets = QListWidget(wordWrap=True, iconSize=QSize(_SIDE, _SIDE), spacing=2)
+        presets = configured(QListWidget(), wordWrap=True, iconSize=QSize(_SIDE, _SIDE), spacing=2)
         super().__init__(
             parent,
             "Presets",
@@ -35,13 +35,7 @@ class Gallery(FormDialog):
         for index, name in enumerate(names):
             preset = load_experiment(name)
             presets.addItem(QListWidgetItem(QIcon(blank), f"{preset.title}\n{preset.description}"))
-            jobs.start(
-                Job(
-                    "",
-                    lambda _, n=name: _thumbnail(n),
-                    lambda pixels, i=index: self._show(i, pixels),
-                )
-            )  # type: ignore[misc]
+            jobs.start(Job("", partial(_thumbnail_job, name), partial(self._show, index)))
         presets.setCurrentRow(0)
         presets.setMinimumSize(600, min(len(names), 8) * (_SIDE + 6) + 6)
         presets.itemDoubleClicked.connect(self.accept)
@@ -49,15 +43,16 @@ class Gallery(FormDialog):
 
     def _show(self, index: int, pixels: Array) -> None:
         if self._open:
-            icon = QIcon()
-            for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):  # keep its colours when selected
-                icon.addPixmap(pixmap_of(pixels), mode)
-            self.list.item(index).setIcon(icon)
+            self.list.item(index).setIcon(icon_of(pixmap_of(pixels)))
+
+
+def _thumbnail_job(name: str, _: Job) -> Array:
+    return _thumbnail(name)
 
 
 @cache
 def _thumbnail(name: str) -> Array:
-    """Return the preset early in its run: when its shapes still show, or its domains have formed."""
+    """Return the preset early in its run: while shapes still show, or once domains formed."""
     experiment = load_experiment(name)
     run = Run(experiment)
     part = 0.02 if experiment.shapes else 0.5

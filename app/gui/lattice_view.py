@@ -78,7 +78,7 @@ class LatticeView(QWidget):
         self.reference.picked.connect(lambda k: workspace.set_style(reference=k))
         self.box.sigRangeChanged.connect(self._on_zoomed)
         self.box.sigRangeChangedManually.connect(lambda: setattr(self, "_zoomed", True))
-        self.box.sigResized.connect(lambda: self._zoomed or self.fit())
+        self.box.sigResized.connect(lambda: None if self._zoomed else self.fit())
         self.canvas.scene().sigMouseMoved.connect(self._on_hover)
         self._brush.toggled.connect(self._on_style_changed)
         workspace.setup_changed.connect(self._on_setup_changed)
@@ -168,7 +168,7 @@ class LatticeView(QWidget):
         if first:
             self._gesture = object()
         if first or here != self._last:
-            points = [here] if first else [self._last, here]
+            points = (here,) if first else (self._last, here)
             self._workspace.paint(
                 Stroke(fill=self.fill.value, points=points, radius=self.radius.value()),
                 self._gesture,
@@ -194,10 +194,9 @@ class LatticeView(QWidget):
             frame, (y, x) = snapshot.frame, self._site
             offsets = neighbour_offsets(frame.model.radius)
             around = frame.grid.spins_at(frame.spins, *(offsets + self._site).T)
-            text = (
-                f"Row {y}, column {x}: spin {frame.spins[y, x]:+d}, field {frame.field_at(y, x):+z.2f}; "
-                f"neighbours {(around > 0).sum()} up, {(around < 0).sum()} down"
-            ).replace("-", "−")
+            spin, field = frame.spins[y, x], frame.field_at(y, x)
+            text = f"Row {y}, column {x}: spin {spin:+d}, field {field:+z.2f}; ".replace("-", "−")
+            text += f"neighbours {(around > 0).sum()} up, {(around < 0).sum()} down"
             if self._brush.isChecked():
                 path.addEllipse(QPointF(x, y), self.radius.value(), self.radius.value())
             else:

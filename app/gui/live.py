@@ -65,7 +65,7 @@ class _Command(NamedTuple):
 
 
 class Live:
-    """Owns a `Studio`. Only `send`, `take`, `close`, `speed`, `lens` and `errors` are for other threads.
+    """Owns a `Studio`. Other threads use `send`, `take`, `close`, `speed`, `lens` and `errors`.
 
     Attributes
     ----------
@@ -125,6 +125,7 @@ class Live:
         self.studio = Studio(experiment)
         self._obey(0)
         self.studio.forget()  # what the window opened on is not an edit to undo
+        self.studio.timeline.add(self.studio.run.frame())  # compiles before the clock starts
         self._offer()
         batch, owed, last, stale = 1024.0, 0.0, time.perf_counter(), False
         while not self.closing.is_set():

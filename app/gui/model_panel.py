@@ -88,7 +88,7 @@ class Weights(QWidget):
             self.numbers.append(number)
 
     def _on_moved(self, index: int, weight: float, gesture: object = None) -> None:
-        # A drag scales from where it began, so that touching 1 does not wipe out the others' ratios.
+        # A drag scales from where it began, so that touching 1 does not lose the others' ratios.
         dragging = self.sliders[index].isSliderDown() and gesture is self._drag[0]
         if not dragging:
             self._drag = gesture, self._workspace.conditions.alpha
@@ -128,7 +128,7 @@ class ModelPanel(QWidget):
         self.length = Entry(
             explanation="The experiment's length in steps: where hopscape run and movies end."
         )
-        more = QCollapsible("More settings")
+        more = QCollapsible("More settings", expandedIcon="▾", collapsedIcon="▸")
         rare = [
             ("Radius", self.radius),
             ("Field", self.field),

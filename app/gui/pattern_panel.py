@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QIcon, QMouseEvent, QPainter
+from PySide6.QtGui import QAction, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
     QColorDialog,
     QHeaderView,
@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hopscape.app.gui.theme import cell_pixmap, paper, qcolour
+from hopscape.app.gui.theme import cell_pixmap, icon_of, paper, qcolour
 from hopscape.app.gui.widgets import (
     Entry,
     FormDialog,
@@ -87,9 +87,9 @@ class PatternPanel(QWidget):
     def __init__(self, workspace: Workspace, commands: dict[str, QAction]) -> None:
         super().__init__()
         self._workspace = workspace
-        self.list = QListWidget(
-            viewMode=QListWidget.ViewMode.IconMode, movement=QListWidget.Movement.Static
-        )
+        self.list = QListWidget()
+        self.list.setViewMode(QListWidget.ViewMode.IconMode)
+        self.list.setMovement(QListWidget.Movement.Static)
         self.list.setIconSize(QSize(30, 30))
         self.list.setGridSize(QSize(56, 54))
         self.list.setWrapping(False)
@@ -99,7 +99,8 @@ class PatternPanel(QWidget):
             Number(1, MAX_CELL, explanation=f"The cell's {what}, for all patterns.")
             for what in ("rows", "columns")
         )
-        self.correlations = QTableWidget(editTriggers=QTableWidget.EditTrigger.NoEditTriggers)
+        self.correlations = QTableWidget()
+        self.correlations.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.correlations.setToolTip(
             tip("The mean of one pattern times another: ±1 is the same phase, 0 unrelated.")
         )
@@ -157,7 +158,7 @@ class PatternPanel(QWidget):
         for name, cell, colour in zip(
             patterns.names, patterns, self._workspace.colours, strict=True
         ):
-            self.list.addItem(QListWidgetItem(QIcon(cell_pixmap(cell, colour, 30)), name))
+            self.list.addItem(QListWidgetItem(icon_of(cell_pixmap(cell, colour, 30)), name))
         self.list.setCurrentRow(selected)
         self.rows.follow(patterns.cell_shape[0])
         self.cols.follow(patterns.cell_shape[1])

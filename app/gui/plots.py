@@ -35,6 +35,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         )
         self.setMouseEnabled(False, False)
         self.hideButtons()
+        if steps:
+            self.setLimits(xMin=0, minXRange=10)
         self.setMinimumHeight(90)
         self.getAxis("left").setWidth(48)
         self.getAxis("left").setStyle(maxTickLevel=1, maxTextLevel=1)
@@ -51,7 +53,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         while len(self.curves) > values.shape[1]:
             self.removeItem(self.curves.pop())
         while len(self.curves) < values.shape[1]:
-            self.curves.append(pg.PlotCurveItem(connect="finite"))
+            self.curves.append(pg.PlotCurveItem(antialias=True))
+            self.curves[-1].setSegmentedLineMode("on")  # far quicker for thick lines
             self.addItem(self.curves[-1])
         while self._bands:
             self.removeItem(self._bands.pop())

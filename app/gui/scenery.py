@@ -69,7 +69,7 @@ def prepare(
     if series and low < high and series[low].fillable and series[high].fillable:
         ends = _volume(series[low], section), _volume(series[high], section)
         volume = ends[0].blend(ends[1], position - low)
-        note = f"Blend of {series.titles[low]} and {series.titles[high]}; figures for {note}"
+        note = f"A blend; figures are for {series.titles[round(position)]}"
     theory = _volume(ground, section) if overlay and series else None
     several = series and len(series) > 1
     return Scenery(

@@ -30,7 +30,7 @@ class SchedulePanel(QWidget):
         self._preview = Plot()
         self._preview.setFixedHeight(130)
         self.add = button("Add point", "Add a point after the last one.", self._on_add)
-        hint = "Points are joined by straight lines. Double-click to edit. Moving a control by hand ends its schedule."
+        hint = "Straight lines join the points. Double-click to edit. A control overrides it."
         self.setLayout(
             column(
                 row("Schedule of", (self.quantity, 1)),

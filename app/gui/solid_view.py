@@ -48,14 +48,15 @@ class SolidView(QWidget):
         self.scene: Scene | None = None
         self._removed: list[Cut] = []
         self._outdated, self._cost = True, 0.0
-        self.canvas = scene.SceneCanvas(app="pyside6", config={"samples": 0})
+        self.canvas = scene.SceneCanvas(app="pyside6", config={"samples": 4})
         # As a native window it no longer makes Qt composite the lattice through OpenGL.
         self.canvas.native.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
         self.setLayout(column(self.canvas.native))
         self.setMinimumSize(200, 150)
         self.setToolTip(
             tip(
-                "Drag to turn, scroll to zoom. Shift-drag tilts the cut, Ctrl-drag moves it. The ring is the live lattice, the star the equal-score point."
+                "Drag to turn, scroll to zoom. Shift-drag tilts the cut, Ctrl-drag moves it. The "
+                "ring is the live lattice, the star the equal-score point."
             )
         )
         self._world = scene.Node(self.canvas.scene)
@@ -82,11 +83,12 @@ class SolidView(QWidget):
         self._veils.update_gl_state(
             depth_mask=False, polygon_offset_fill=True, polygon_offset=(2, 2)
         )
-        self._point.update_gl_state(depth_mask=True)
         self._names.order = 1
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._refresh)
         events = self.canvas.events
+        # Translucent surfaces leave the depth buffer read-only, which would keep it from clearing.
+        events.draw.connect(lambda _: self.canvas.context.set_depth_mask(True), position="first")
         events.resize.connect(lambda _: self._project())
         events.mouse_move.connect(self._on_dragged)
         events.mouse_release.connect(self._on_released)

@@ -73,7 +73,8 @@ class StartPanel(QWidget):
         self.remove = button("Remove", "Remove the selected shape.", self._on_remove)
         self._lift = button("To front", "Paint the selected shape last.", self._on_lift)
         hint = label(
-            "Drag a shape on the lattice to move it; its square handle resizes it, and the round one turns it.",
+            "Drag a shape on the lattice to move it; its square handle resizes it, and the round "
+            "one turns it.",
             wrap=True,
         )
         self.setLayout(

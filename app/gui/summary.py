@@ -27,7 +27,8 @@ class Summary(QLabel):
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setToolTip(
             tip(
-                "Volume: the part of all weights at which a pattern wins. Point: the weights at which all score the same. Errors are one standard error."
+                "Volume: the part of all weights at which a pattern wins. Point: the weights at "
+                "which all score the same. Errors are one standard error."
             )
         )
         self._atlas = atlas
@@ -53,7 +54,10 @@ class Summary(QLabel):
             )
             rows.append(
                 "<tr>"
-                + "".join(f"<td><nobr>{cell}&nbsp;&nbsp;</nobr></td>" for cell in cells)
+                + "".join(
+                    f"<td style='white-space: pre; padding-right: 7px'>{cell}</td>"
+                    for cell in cells
+                )
                 + "</tr>"
             )
         note = report["coexistence_note"]
@@ -64,13 +68,12 @@ class Summary(QLabel):
         )
         lines = [verdict + (f"{' only' * bool(point)}: {note}." if note else ".")]
         lines += [
-            f"{_MARKS[doubt]}: {OUTCOMES[doubt]}, {100 * size:.1f} %."
+            f"{_MARKS[doubt]}: {OUTCOMES[doubt]}, {100 * size:.1f}\N{NO-BREAK SPACE}%."
             for doubt, size in report["not_recalled"].items()
             if size >= 0.0005
         ]
-        self.setText(
-            f"<table>{''.join(rows)}</table><p style='margin-top: 4px'>{'<br>'.join(map(html.escape, lines))}</p>"
-        )
+        notes = "<br>".join(map(html.escape, lines))
+        self.setText(f"<table>{''.join(rows)}</table><p style='margin-top: 4px'>{notes}</p>")
 
 
 class Readout(QWidget):
@@ -127,7 +130,8 @@ class TrendPlots(QWidget):
         self.setFixedHeight(135)
         self.setToolTip(
             tip(
-                "Bands are one standard error. A hollow mark means that some phase does not survive there."
+                "Bands are one standard error. A hollow mark means that some phase does not "
+                "survive there."
             )
         )
         self.hide()

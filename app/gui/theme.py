@@ -15,7 +15,7 @@ from hopscape.engine.arrays import Array, Floats
 pg.setConfigOptions(imageAxisOrder="row-major")
 
 # Polygons on a 10 × 10 square.
-_GLYPHS = {
+_GLYPHS: dict[str, list[list[tuple[float, float]]]] = {
     "run": [[(2.5, 1.5), (8.5, 5), (2.5, 8.5)]],
     "pause": [[(x, 2), (x + 2, 2), (x + 2, 8), (x, 8)] for x in (2.2, 5.8)],
     "step": [[(2, 2), (6.5, 5), (2, 8)], [(6.7, 2), (8, 2), (8, 8), (6.7, 8)]],
@@ -71,6 +71,13 @@ def cell_pixmap(cell: Array, colour: Floats, side: int) -> QPixmap:
     return pixmap_of(shades[(cell > 0).astype(int)]).scaled(
         side, side, Qt.AspectRatioMode.KeepAspectRatio
     )
+
+
+def icon_of(pixmap: QPixmap) -> QIcon:
+    """Return an icon that keeps its colours when its item is selected."""
+    icon = QIcon(pixmap)
+    icon.addPixmap(pixmap, QIcon.Mode.Selected)
+    return icon
 
 
 def on_scheme(widget: QWidget, restyle: Callable[[], Any]) -> None:

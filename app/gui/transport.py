@@ -36,7 +36,8 @@ class Transport(QWidget):
         self.stop_step = Entry(explanation="The step at which to pause, such as 3e6.")
         self.stop_step.setFixedWidth(64)
         self.timeline = Slider(
-            f"Drag to go back to a kept frame; run to go on from it. Up to {MAX_ENTRIES} frames are "
+            f"Drag to go back to a kept frame; run to go on from it. Up to {MAX_ENTRIES} frames "
+            "are "
             f"kept, within {BUDGET >> 20} MB. A change made in the past replaces what came after."
         )
         self.clock = label()

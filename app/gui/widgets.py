@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction, QIcon
@@ -14,10 +14,12 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QDoubleSpinBox,
     QFormLayout,
+    QFrame,
     QLabel,
     QLayout,
     QLineEdit,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QSlider,
     QToolButton,
@@ -30,7 +32,16 @@ from hopscape.engine.errors import InputError
 from hopscape.engine.lattice.patterns import PatternSet
 from hopscape.engine.lattice.shapes import RANDOM
 
+W = TypeVar("W", bound=QWidget)
 Part = QWidget | QLayout | str | None | tuple[QWidget | QLayout, int]
+
+
+def configured(widget: W, **properties: object) -> W:
+    """Set Qt properties. Constructors take inherited ones too, but their type stubs do not."""
+    for name, value in properties.items():
+        known = widget.setProperty(name, value)
+        assert known, name
+    return widget
 
 
 def label(text: str = "", wrap: bool = False, squeezable: bool = False) -> QLabel:
@@ -46,7 +57,7 @@ def label(text: str = "", wrap: bool = False, squeezable: bool = False) -> QLabe
 
 def tip(text: str) -> str:
     """Return plain text as a tooltip that wraps."""
-    return f"<p>{html.escape(text)}</p>"
+    return text and f"<p>{html.escape(text)}</p>"
 
 
 def row(*parts: Part, margin: int = 0) -> QBoxLayout:
@@ -64,6 +75,12 @@ def boxed(layout: QLayout) -> QWidget:
     return widget
 
 
+def scrolling(content: QWidget) -> QScrollArea:
+    area = configured(QScrollArea(widgetResizable=True), frameShape=QFrame.Shape.NoFrame)
+    area.setWidget(content)
+    return area
+
+
 def form(*rows: tuple[str, QWidget | QLayout]) -> QFormLayout:
     layout = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     layout.setContentsMargins(0, 0, 0, 0)
@@ -74,7 +91,7 @@ def form(*rows: tuple[str, QWidget | QLayout]) -> QFormLayout:
 
 
 def button(text: str, explanation: str, action: Callable[[], object]) -> QPushButton:
-    widget = QPushButton(text, autoDefault=False, toolTip=tip(explanation))
+    widget = configured(QPushButton(text, autoDefault=False), toolTip=tip(explanation))
     widget.setMinimumWidth(widget.fontMetrics().horizontalAdvance(text) + 16)
     widget.clicked.connect(lambda: action())
     return widget
@@ -101,7 +118,8 @@ class Choice(QComboBox):
     picked = Signal(object)
 
     def __init__(self, options: Mapping[Any, str] | None = None, explanation: str = "") -> None:
-        super().__init__(toolTip=explanation and tip(explanation))
+        super().__init__()
+        self.setToolTip(tip(explanation))
         self._values: list[Any] = []
         self.offer(options or {})
         self.activated.connect(lambda index: self.picked.emit(self._values[index]))
@@ -158,9 +176,8 @@ class Slider(QSlider):
     _STEPS = 1000
 
     def __init__(self, explanation: str) -> None:
-        super().__init__(
-            Qt.Orientation.Horizontal, maximum=self._STEPS, singleStep=10, pageStep=100
-        )
+        super().__init__(Qt.Orientation.Horizontal)
+        configured(self, maximum=self._STEPS, singleStep=10, pageStep=100)
         self.setToolTip(tip(explanation))
         self.setMinimumWidth(60)
         self._gesture = object()
@@ -181,7 +198,8 @@ class Number(QDoubleSpinBox):
     def __init__(
         self, low: float, high: float, decimals: int = 0, step: float = 1, explanation: str = ""
     ) -> None:
-        super().__init__(keyboardTracking=False, toolTip=explanation and tip(explanation))
+        super().__init__()
+        configured(self, keyboardTracking=False, toolTip=tip(explanation))
         self.setLocale(QLocale.c())
         self.setDecimals(decimals)
         self.setRange(low, high)
@@ -201,7 +219,8 @@ class Entry(QLineEdit):
     entered = Signal(str)
 
     def __init__(self, text: str = "", explanation: str = "", hint: str = "") -> None:
-        super().__init__(text, toolTip=explanation and tip(explanation), placeholderText=hint)
+        super().__init__(text, placeholderText=hint)
+        self.setToolTip(tip(explanation))
         self.editingFinished.connect(self._on_finished)
 
     def follow(self, text: str) -> None:

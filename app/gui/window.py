@@ -8,13 +8,11 @@ from typing import Any
 
 import platformdirs
 from PySide6.QtCore import QSettings, QSize, Qt, QUrl
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import (
     QApplication,
-    QFrame,
     QMainWindow,
     QMessageBox,
-    QScrollArea,
     QSplitter,
     QTabWidget,
 )
@@ -35,7 +33,7 @@ from hopscape.app.gui.schedule_panel import SchedulePanel
 from hopscape.app.gui.shape_handles import ShapeHandles
 from hopscape.app.gui.start_panel import StartPanel
 from hopscape.app.gui.transport import Transport
-from hopscape.app.gui.widgets import boxed, column, label, row, tool
+from hopscape.app.gui.widgets import boxed, column, label, row, scrolling, tool
 from hopscape.app.gui.workspace import Workspace
 from hopscape.engine.diagram.diagram import Diagram
 from hopscape.engine.lattice.experiment_files import load_experiment, preset_names
@@ -47,6 +45,13 @@ _COLUMNS, _ROWS = [282, 570, 514], [510, 160]
 
 class Window(QMainWindow):
     """`home` holds the settings and unsaved work; by default it is the user's data folder."""
+
+    atlas: Atlas
+    commands: dict[str, QAction]
+    files: Files
+    jobs: Jobs
+    transport: Transport
+    workspace: Workspace
 
     def __init__(self, file: str | None = None, home: Path | None = None) -> None:
         super().__init__()
@@ -105,9 +110,12 @@ class Window(QMainWindow):
     def about(self) -> None:
         self.tell(
             "About Hopscape",
-            f"Hopscape {version('hopscape')}\n\nLocally Hopfield networks, after the MSc thesis of F. Piękniewski "
-            "(Nicolaus Copernicus University, Toruń, 2005).\n\nThe classic patterns stand in for the thesis's own, "
-            "and were fitted to its coexistence point: agreement there is a fit, not a confirmation.",
+            f"Hopscape {version('hopscape')}\n\nLocally Hopfield networks, after the MSc thesis of "
+            "F. Piękniewski "
+            "(Nicolaus Copernicus University, Toruń, 2005).\n\nThe classic patterns stand in for "
+            "the thesis's own, "
+            "and were fitted to its coexistence point: agreement there is a fit, not a "
+            "confirmation.",
         )
 
     def fit(self) -> None:
@@ -161,7 +169,7 @@ class Window(QMainWindow):
         )
 
     def shut_down(self, discard: bool = False) -> None:
-        """Stop and join every thread. Unless told to `discard` it, unsaved work is left to recover."""
+        """Stop and join every thread. Unsaved work is left to recover, unless `discard`."""
         if not self._closed:
             self._closed = True
             self.jobs.close()
@@ -208,9 +216,7 @@ class Window(QMainWindow):
             "Schedule": self.schedule,
         }
         for title, panel in panels.items():
-            area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-            area.setWidget(panel)
-            self.tabs.addTab(area, title)
+            self.tabs.addTab(scrolling(panel), title)
         heading = row((self._title, 1), tool(self.commands["presets"], "Presets…"))
         self._middle = QSplitter(Qt.Orientation.Vertical)
         self._middle.addWidget(boxed(column((self.lattice, 1), self.transport, margin=4)))

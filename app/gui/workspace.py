@@ -147,7 +147,7 @@ class Workspace(QObject):
 
     def scramble(self) -> None:
         """Replace every spin by noise, which starts a quench under the present conditions."""
-        self.paint(Stroke(fill=RANDOM, points=[(0, 0)], radius=2 * max(self.experiment.size)))
+        self.paint(Stroke(fill=RANDOM, points=((0, 0),), radius=2 * max(self.experiment.size)))
 
     def seek(self, step: int) -> None:
         self.set_running(False)

@@ -78,7 +78,15 @@ def draw_flat(
     if look.samples and isinstance(source := volume.source, Diagram):
         places, off = flat.project(source.alphas)
         near = (off < NEAR_CUT) & flat.inside(places)
-        axes.scatter(*places[near].T, s=9, c=colours[source.labels[near]], ec=INK, lw=0.4, zorder=6)
+        axes.scatter(
+            places[near, 0],
+            places[near, 1],
+            s=9,
+            c=colours[source.labels[near]],
+            ec=INK,
+            lw=0.4,
+            zorder=6,
+        )
     if look.point and point.alpha is not None:
         place, off = flat.project(point.alpha)
         if off < NEAR_CUT / 2:
@@ -193,7 +201,7 @@ def _letter_flat(axes: Axes, flat: Flat, names: tuple[str, ...], spacing: float)
     ticks, titles = side_labels(flat, spacing)
     length = 0.012 * np.ptp(flat.outline, axis=0).max()
     marks = [(tick.place, tick.place + length * tick.outward) for tick in ticks]
-    axes.add_collection(LineCollection(marks, colors=INK, linewidths=0.7, clip_on=False))  # type: ignore[arg-type]
+    axes.add_collection(LineCollection(marks, colors=INK, linewidths=0.7, clip_on=False))
     for tick in ticks:
         write(tick, 5.5, size=7)
     for title in titles:

@@ -75,7 +75,7 @@ class Subject:
     @cached_property
     def regions(self) -> tuple[Regions, Regions | None]:
         self.require_tetrahedron()
-        return Regions(self.volume), self.theory and Regions(self.theory)
+        return Regions(self.volume), Regions(self.theory) if self.theory else None
 
     @cached_property
     def centre(self) -> Floats | None:
@@ -113,7 +113,9 @@ class Subject:
         removed = removed_part(self.look, cut, self.centre, self.camera)
         outlined = cut if self.look.opening == "cut" else None
         scene = build_scene(regions, self.look, self.rgb, removed, outlined, self.centre, theory)
-        labels = self.source.labels[scene.dot_samples] if isinstance(self.source, Diagram) else []
+        labels: Any = (
+            self.source.labels[scene.dot_samples] if isinstance(self.source, Diagram) else []
+        )
         draw_scene(axes, scene, camera, self.source.patterns.names, self.rgb, self.rgb[labels])
         places = np.array([place for place, _ in scene.labels])
         turns = (

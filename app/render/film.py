@@ -109,11 +109,9 @@ def save_strip(
             weights = f",  α = {weights_text(frame.model.alpha)}" * (1 < len(names) <= 6)
             figure.suptitle(f"β = {beta_text(frame.beta)}{weights}", fontsize=9)
         entries = legend(style, names)
+        keys: list[Any] = [tuple(Patch(color=tuple(one)) for one in each) for _, each in entries]
         figure.legend(
-            [
-                tuple(Patch(color=one) for one in swatches) or Patch(color="none")
-                for _, swatches in entries
-            ],  # type: ignore[misc]
+            [key or Patch(color="none") for key in keys],
             [text for text, _ in entries],
             handler_map={tuple: HandlerTuple(None, pad=0)},
             loc="outside lower center",

@@ -1,4 +1,4 @@
-"""A frame as colour indices and a palette: the one picture of the lattice, on screen or in files."""
+"""A frame as colour indices and a palette: the lattice's one picture, on screen or in files."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -60,7 +60,7 @@ def lattice_codes(frame: Frame, style: Style, scale: int = 1, stride: int = 1) -
     every = np.s_[::stride, ::stride]
     spins, patterns = frame.spins[every], frame.model.patterns
     if style.view == "phases":
-        phases, matches, size = frame.local_phases
+        (phases, matches), size = frame.local_phases, patterns[0].size
         levels = _levels(len(patterns))
         codes = _match_codes(size, levels).take(matches[every], mode="wrap")
         codes += phases[every] * np.uint8(4 * levels)
@@ -131,7 +131,7 @@ def _levels(count: int) -> int:
 
 @lru_cache
 def _match_codes(size: int, levels: int) -> Array:
-    """Map a disc's sum, indexed with wrap-around, to its sign's and its level's part of a code."""
+    """Map a window's sum, indexed with wrap-around, to the sign and level part of a code."""
     sums = np.r_[0 : size + 1, -size:0]
     chance = min(1.6 / np.sqrt(size), 0.5)  # about what the best of a few patterns gets in noise
     level = np.rint(((np.abs(sums) / size - chance) / (0.95 - chance)).clip(0, 1) * (levels - 1))

@@ -25,6 +25,7 @@ LINE_STYLES = {
     "theory": (1.0, 1.6),
 }
 _FADE = 0.55  # towards white, where no pattern is recalled
+_GHOST = 0.13
 _OPACITY = {"solid": 1.0, "translucent": 0.24}
 _PIECES = 24  # long lines are divided, so that figures can sort them among the triangles
 
@@ -139,6 +140,9 @@ def build_scene(
     for k in regions.present:
         if (finish := look.finish(k)) != "hidden":
             add(without(regions.faces[k], removed), colours[k], _OPACITY[finish], shifts[k])
+            if look.opening == "cut" and not look.explode:  # a ghost of what is cut off
+                ghost = without(regions.faces[k], [removed[0].reversed()])
+                add(ghost, colours[k], _GHOST, shifts[k])
             if caps:
                 add(caps[k], colours[k], _OPACITY[finish], shifts[k])
     for pair, whole in regions.walls.items():

@@ -52,5 +52,5 @@ def source_text(source: "PhaseMap") -> str:
         return "T = 0 theory"
     field = f", h = {settings.field:g}" * bool(settings.field)
     lattice = "{} × {}".format(*settings.size)
-    samples = len(getattr(source, "samples", ()))
-    return f"β = {beta_text(settings.beta)}{field}, R = {settings.radius}, {lattice}, {samples} samples"
+    n = len(getattr(source, "samples", ()))
+    return f"β = {beta_text(settings.beta)}{field}, R = {settings.radius}, {lattice}, {n} samples"

@@ -121,9 +121,6 @@ class Diagram(PhaseMap):
         shares = to_shares(scores)
         return np.asarray(shares / shares.sum(axis=1, keepdims=True))
 
-    def nearest_sample(self, alpha: ArrayLike) -> Sample:
-        return self.samples[np.linalg.norm(self.alphas - self._checked(alpha), axis=1).argmin()]
-
     def replay(self, sample: Sample) -> "Experiment":
         """Return the experiment that repeats a sample's run, step for step."""
         from hopscape.engine.lattice.experiment import Experiment
@@ -141,7 +138,7 @@ class Diagram(PhaseMap):
     def cell_at(self, alpha: ArrayLike) -> Spins:
         """Return the cell that won in the nearest sample among those that the local phase won."""
         distances = np.linalg.norm(self.alphas - self._checked(alpha), axis=1)
-        return self.samples[(distances + (self.labels != self.phase_at(alpha))).argmin()].cell
+        return self.samples[int((distances + (self.labels != self.phase_at(alpha))).argmin())].cell
 
     def volumes(self) -> Floats:
         """Return the K volumes, taken from the fill: adaptive samples are not uniform."""

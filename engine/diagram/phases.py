@@ -126,4 +126,4 @@ def lead(scores: Array) -> Array:
 
 def tie_break(count: int) -> Floats:
     """Return offsets that give an exact tie to the first pattern, whatever the rounding."""
-    return -1e-6 * np.arange(count)
+    return -1e-6 * np.arange(count, dtype=np.float64)

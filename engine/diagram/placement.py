@@ -74,7 +74,7 @@ def _weights(
         return random_weights(seed, size, len(corners)) @ corners
     if not known:
         even = even_weights(batch.end, len(corners), derive(settings.seed, Stream.PLACEMENT))
-        return np.r_[corners, even @ corners][batch.start : batch.end]
+        return np.concatenate([corners, even @ corners])[batch.start : batch.end]
 
     taken = np.array([sample.alpha for sample in known])
     shares = np.array([sample.shares for sample in known])

@@ -88,7 +88,7 @@ def run_sample(
     )
     noise = simulation.frame()
     if start != "random":
-        simulation.spins = start  # type: ignore[assignment]
+        simulation.spins = start
     early = stop_early and settings.protocol == "adaptive"
     for look in _looks(settings.steps, FIRST_LOOK * noise.grid.sites if early else settings.steps):
         while simulation.steps < look:

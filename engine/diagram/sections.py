@@ -54,7 +54,8 @@ class Section:
         """Return b for weights, ignoring how far they are from the held ones."""
         part = alphas[..., list(self.chosen)]
         total = part.sum(axis=-1, keepdims=True)
-        return np.where(total > 1e-12, part / np.maximum(total, 1e-12), 1 / part.shape[-1])
+        shares = np.where(total > 1e-12, part / np.maximum(total, 1e-12), 1 / part.shape[-1])
+        return np.asarray(shares)
 
     def locate(self, alpha: Floats | None) -> Floats | None:
         """Return b for one α that lies in the section, and None for any other."""

@@ -23,7 +23,7 @@ def random_weights(seed: int, count: int, corners: int) -> Floats:
 
 
 def even_weights(count: int, corners: int, seed: int = 0) -> Floats:
-    """Return uniform weights that are spread more evenly than random ones (a Kronecker sequence)."""
+    """Return uniform weights spread more evenly than random ones (a Kronecker sequence)."""
     ratio = 2.0
     for _ in range(64):
         ratio = (1 + ratio) ** (1 / corners)

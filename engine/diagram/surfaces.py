@@ -50,7 +50,7 @@ class Regions:
         self.triple_lines, self.face_lines = np.concatenate(triple), np.concatenate(on_faces)
 
     def caps(self, removed: Sequence[Cut]) -> dict[int, Array]:
-        """Return, for each pattern, what is laid bare by taking away all that is above every cut."""
+        """Return, for each pattern, what is laid bare by removing all that is above every cut."""
         sheets = []
         for cut in removed:
             sheet = self._sheet(Flat(self.volume.section, cut).vertices, cut.normal)
@@ -145,7 +145,7 @@ def clip(mesh: Array, values: Array) -> Array:
 
 
 def without(mesh: Array, removed: Sequence[Cut]) -> Array:
-    """Return what is left of a mesh when all that lies above every one of the cuts is taken away."""
+    """Return what is left of a mesh when all that lies above every cut is removed."""
     if not removed:
         return mesh
     parts = []

@@ -15,10 +15,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
 from hopscape.engine.arrays import Array, Spins
-from hopscape.engine.jit import kernel
+from hopscape.engine.jit import intrinsic, kernel
 
 LANES = 8
 OFFSET = 1 << 30

@@ -1,6 +1,5 @@
 """An immutable state of the lattice, and everything that is measured on one."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -70,22 +69,27 @@ class Frame:
         return np.asarray(fields.view(np.int32) / scale + self.model.field)
 
     @cached_property
-    def local_phases(self) -> tuple[Array, Array, int]:
-        """Each site's best pattern on a disc that covers one cell around it.
+    def local_phases(self) -> tuple[Array, Array]:
+        """Each site's best pattern, in a window of one cell's size around it.
 
-        Gives the patterns' indices (uint8), the sums of s·P over the disc (int16, negative for a
-        pattern's negative), and the number of sites in the disc.
+        Gives the patterns' indices (uint8), and the sums of s·P over the window (int16, negative
+        for a pattern's negative). The window has every cell position once, so that any state with
+        the cell's period looks the same all over.
         """
-        cell = self.model.patterns.cell_shape
-        radius = math.ceil(math.hypot(cell[0] // 2, cell[1] // 2))
-        padded = _extended_by_cells(self.spins, cell, radius)
+        height, width = cell = self.model.patterns.cell_shape
+        radius = max(cell) // 2
+        padded, tiles, reach = disc_arguments(
+            self.model, _extended_by_cells(self.spins, cell, radius), radius
+        )
+        reach[:] = 0
+        reach[radius - width // 2 :][:width] = radius - height // 2 + np.array([0, height])
         phases, matches = np.empty(self.grid.size, np.uint8), np.empty(self.grid.size, np.int16)
-        neighbourhoods.best_matches(*disc_arguments(self.model, padded, radius), phases, matches)
-        return frozen(phases), frozen(matches), int((2 * half_widths(radius) + 1).sum())
+        neighbourhoods.best_matches(padded, tiles, reach, phases, matches)
+        return frozen(phases), frozen(matches)
 
     def contours(self) -> tuple[Array, Array]:
         """Return which sites differ in phase or sign from the site below, and to the right."""
-        phases, matches, _ = self.local_phases
+        phases, matches = self.local_phases
         domains = phases + phases + (matches < 0)
         return domains[:-1] != domains[1:], domains[:, :-1] != domains[:, 1:]
 
@@ -121,9 +125,10 @@ class Frame:
 
 
 def disc_arguments(model: Model, padded: Spins, radius: int) -> tuple[Spins, Spins, Array]:
-    """Return the leading arguments of the kernels in `neighbourhoods`."""
+    """Return the leading arguments of the kernels in `neighbourhoods`, for a disc."""
     shape = (model.patterns.cell_shape[0], padded.shape[1])
-    return padded, tile(model.patterns.cells, shape, (-radius, -radius)), half_widths(radius)
+    reach = radius + half_widths(radius)[:, None] * [-1, 1] + [0, 1]
+    return padded, tile(model.patterns.cells, shape, (-radius, -radius)), reach
 
 
 def _extended_by_cells(spins: Spins, cell: tuple[int, int], width: int) -> Spins:

@@ -1,10 +1,11 @@
-"""Kernels that sum s·P_k over a disc around every site, for all patterns at once.
+"""Kernels that sum s·P_k over a window around every site, for all patterns at once.
 
 Fields, the energy and the local phase all follow from these sums. Running totals down each column
-turn a disc into two terms a column, and every loop runs along a row, so all of them vectorise.
+turn a window into two terms a column, and every loop runs along a row, so all of them vectorise.
 
-Common arguments: `padded` is the spins with a margin as wide as the disc's radius, `tiles` is
-(K, cell rows, padded columns) with the patterns laid over it, and `reach` the disc's half-widths.
+Common arguments: `padded` is the spins with a margin of R sites; `tiles` is (K, cell rows, padded
+columns) with the patterns laid over it; and `reach` (2R + 1, 2) has, for each column of the window,
+its first row and the one after its last, from 0 to 2R + 1.
 """
 
 import numpy as np
@@ -19,7 +20,7 @@ def _row_sums(
 ) -> None:
     """Fill sums[k] for lattice row y, centre included. Rows must come in order from 0."""
     span = len(reach)
-    radius, ring = span // 2, span + 1
+    ring = span + 1
     for k in range(len(tiles)):
         for row in range(y + span - 1 if y else 0, y + span):
             spins, pattern = padded[row], tiles[k, row % tiles.shape[1]]
@@ -30,8 +31,8 @@ def _row_sums(
         for x in range(len(out)):
             out[x] = 0
         for dx in range(span):
-            below = totals[k, (y + radius + reach[dx] + 1) % ring, dx:]
-            above = totals[k, (y + radius - reach[dx]) % ring, dx:]
+            below = totals[k, (y + reach[dx, 1]) % ring, dx:]
+            above = totals[k, (y + reach[dx, 0]) % ring, dx:]
             for x in range(len(out)):
                 out[x] += below[x] - above[x]
 

@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps, PngImagePlugin
+from PIL import Image, ImageOps, PngImagePlugin, UnidentifiedImageError
 
 from hopscape.engine.arrays import Array, Floats
 from hopscape.engine.errors import InputError
@@ -30,7 +30,7 @@ def open_picture(path: Path) -> Image.Image:
         raise too_large from None
     except InputError:
         raise
-    except (Image.UnidentifiedImageError, SyntaxError, ValueError):
+    except (UnidentifiedImageError, SyntaxError, ValueError):
         raise InputError("this is not a picture, or it is damaged.") from None
 
 

@@ -122,7 +122,7 @@ def random_patterns(
 def tile(cell: Array, shape: tuple[int, int], origin: tuple[int, int] = (0, 0)) -> Array:
     """Repeat the last two axes of `cell` over `shape` sites, starting at site `origin`."""
     rows, cols = ((np.arange(shape[i]) + origin[i]) % cell.shape[i - 2] for i in (0, 1))
-    return cell.take(cols, axis=-1).take(rows, axis=-2)
+    return np.asarray(cell.take(cols, axis=-1).take(rows, axis=-2))
 
 
 def cell_rows(cell: Array) -> list[str]:

@@ -88,7 +88,7 @@ def open_recording(path: PathLike) -> Recording:
         )
     if not recording:
         raise InputError(f"{path}: this recording was stopped before its first frame.")
-    return recording  # type: ignore[no-any-return]
+    return recording
 
 
 @contextmanager

@@ -33,7 +33,7 @@ class Schedule(Record):
     beta: tuple[tuple[Step, Finite], ...] = ()
     alpha: tuple[tuple[Step, tuple[float, ...]], ...] = ()
     field: tuple[tuple[Step, Finite], ...] = ()
-    every: Step | None = Field(None, gt=0)
+    every: Step | None = Field(default=None, gt=0)
 
     @field_validator(*SCHEDULED)
     @classmethod
