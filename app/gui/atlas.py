@@ -117,7 +117,7 @@ class Atlas(QObject):
         if wanted and (not self.series or self.mismatch) and not self.unsaved:
             self.compute(self.plan(), asked=False)
 
-    def adopt(self, series: Series, path: str | None) -> None:
+    def adopt(self, series: Series | None, path: str | None) -> None:
         self.stop()
         self.series, self.path, self.unsaved = series, path, False
         self.position, self.simulated, self._follow_point = 0.0, True, True

@@ -10,6 +10,7 @@ from hopscape.engine.errors import InputError
 
 if TYPE_CHECKING:
     from PySide6.QtCore import QMessageLogContext, QtMsgType
+    from PySide6.QtWidgets import QApplication
 
 _HEADLESS = "These commands need none: hopscape patterns, run, sweep and diagram (see --help)."
 
@@ -24,6 +25,21 @@ def prepare_qt() -> None:
         QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
 
 
+def create_application() -> "QApplication":
+    prepare_qt()
+    from PySide6.QtCore import qInstallMessageHandler
+    from PySide6.QtWidgets import QApplication
+
+    qInstallMessageHandler(_explain_failed_start)
+    application = QApplication(["hopscape"])
+    qInstallMessageHandler(None)
+    application.setApplicationName("Hopscape")
+    application.setStyle("Fusion")
+    # Python code on other threads, such as the compiler, then delays the window only briefly.
+    sys.setswitchinterval(0.001)
+    return application
+
+
 def start(file: str | None) -> int:
     """Open the window on `file`, and return the exit status once it closes."""
     from hopscape.app.gui.documents import check_openable
@@ -34,18 +50,9 @@ def start(file: str | None) -> int:
     if sys.platform not in ("win32", "darwin") and not named:
         raise InputError(f"There is no display to open the window on. {_HEADLESS}")
     try:
-        prepare_qt()
-        from PySide6.QtCore import qInstallMessageHandler
-        from PySide6.QtWidgets import QApplication
+        application = create_application()
     except ImportError as error:
         raise InputError(f"Qt cannot load ({error}), so there is no display. {_HEADLESS}") from None
-    qInstallMessageHandler(_explain_failed_start)
-    application = QApplication(["hopscape"])
-    qInstallMessageHandler(None)
-    application.setApplicationName("Hopscape")
-    application.setStyle("Fusion")
-    # Python code on other threads, such as the compiler, then delays the window only briefly.
-    sys.setswitchinterval(0.001)
 
     from hopscape.app.gui.window import Window
 

@@ -1,0 +1,67 @@
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import threading
+
+import pytest
+from hypothesis import settings
+
+if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_thread_is_left():
+    yield
+    assert not [one.name for one in threading.enumerate() if one.name.startswith("hopscape")]
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """Work in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture(scope="session")
+def classic():
+    from hopscape.engine import load_patterns
+
+    return load_patterns("classic")
+
+
+@pytest.fixture(scope="session")
+def default_diagram(classic):
+    from hopscape.engine import sweep
+
+    return sweep(classic)
+
+
+@pytest.fixture(scope="session")
+def small_diagram(classic):
+    from hopscape.engine import sweep
+
+    return sweep(classic, size=(60, 60), samples=240)
+
+
+@pytest.fixture(scope="session")
+def program():
+    return shutil.which("hopscape", path=sysconfig.get_path("scripts"))
+
+
+@pytest.fixture
+def hopscape(here, program):
+    """Run the installed command, with no display."""
+
+    def run(*words, **options):
+        hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+        env = {name: value for name, value in os.environ.items() if name not in hidden}
+        env |= options.pop("env", {}) | {"PYTHONUTF8": "1"}
+        command = [program, *map(str, words)]
+        return subprocess.run(command, capture_output=True, encoding="utf-8", env=env, **options)
+
+    return run
