@@ -5,6 +5,7 @@ import pprint
 import shlex
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -53,7 +54,7 @@ def as_python(experiment: Experiment, steps: int, style: Style) -> str:
 
 
 def as_command(
-    experiment: Experiment, steps: int, style: Style, folder: Path
+    experiment: Experiment, steps: int, style: Style, folder: Path, film: Sequence[str] = ()
 ) -> tuple[str, Path | None]:
     """Return a command line, and the file in `folder` that it needs where options fall short."""
     file, words = None, _preset_with_options(experiment)
@@ -62,7 +63,7 @@ def as_command(
         folder.mkdir(parents=True, exist_ok=True)
         save_experiment(experiment, file := folder / f"experiment-{digest}.toml")
         words = [str(file)]
-    words += ["--steps", str(steps), "--image", "lattice.png"]
+    words += ["--steps", str(steps), *(film or ["--image", "lattice.png"])]
     words += ["--view", style.view] * (style.view != "phases") + ["--contours"] * style.contours
     names = experiment.patterns.names
     words += [f"--reference={names[style.reference % len(names)]}"] * (style.view == "difference")

@@ -27,7 +27,9 @@ def show(
     method: Annotated[
         str, option("Find the point by root (the default) or by cube.", "NAME")
     ] = "root",
-    member: Annotated[int | None, option("Which diagram of a series to use, from 1.", "N")] = None,
+    member: Annotated[
+        int | None, option("Which diagram of a series, from 1 in rising β or size.", "N")
+    ] = None,
     stability: Annotated[
         str | None, option("Test these weights with each pattern on the boundary.", "ALPHA")
     ] = None,

@@ -52,13 +52,13 @@ def main(arguments: list[str] | None = None) -> int:
     if not arguments or not (arguments[0] in (*COMMANDS, "open") or arguments[0].startswith("-")):
         arguments = ["open", *arguments]
     try:
-        app(arguments, prog_name="hopscape")
+        return int(app(arguments, prog_name="hopscape", standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        print("hopscape:", *error.format_message().split(), file=sys.stderr)
+        return 2
     except InputError as error:
         print(f"hopscape: {error}", file=sys.stderr)
         return 2
     except MemoryError:
         print("hopscape: there is not enough memory; try a smaller lattice.", file=sys.stderr)
         return 2
-    except SystemExit as stop:
-        return int(stop.code or 0)
-    return 0

@@ -239,7 +239,7 @@ def _report(live: "Run", as_json: bool) -> None:
         "distances": frame.distances(),
         "overlaps": frame.overlaps(),
     }
-    energy, winner = frame.energy(), frame.winner()
+    energy, winner = frame.energy(), live.winner()
     if as_json:
         results = {
             "steps": frame.steps,

@@ -21,6 +21,7 @@ from hopscape.engine.diagram.sections import Cut, Flat, Section
 from hopscape.engine.diagram.series import Series
 from hopscape.engine.diagram.sweeps import Progress, complete, plan
 from hopscape.engine.errors import InputError
+from hopscape.engine.lattice.patterns import MAX_PATTERNS
 
 SWEEP_JOB = "sweep"
 _REDRAW_EVERY = 0.8  # seconds, while samples arrive
@@ -175,10 +176,14 @@ class Atlas(QObject):
             self.view_changed.emit()
 
     def set_look(self, **changes: Any) -> None:
-        inner = changes.get("samples") or changes.get("walls")
-        if inner and set(self.look.finishes) <= {"solid"}:  # or there would be nothing to see
-            changes["finishes"] = ("translucent",) * len(self.colours)
-        self.look = replace(self.look, **changes)
+        before, look = self.look, replace(self.look, **changes)
+        # What lies inside needs see-through regions, and regions drawn apart need to be whole.
+        inner, was_inner = look.samples or look.walls, before.samples or before.walls
+        if inner != was_inner and set(look.finishes) <= {"solid" if inner else "translucent"}:
+            look = replace(look, finishes=("translucent",) * MAX_PATTERNS * inner)
+        if bool(look.explode) != bool(before.explode):
+            look = replace(look, opening="whole" if look.explode else "cut")
+        self.look = look
         if changes.get("theory"):
             self._develop()
         self.view_changed.emit()
@@ -249,7 +254,7 @@ class Atlas(QObject):
                 return None
             return prepare(series, position, model, section, method, overlay, final)
 
-        self.jobs.start(Job("", work, self._on_developed, key="scenery"))
+        self.jobs.start(Job("Drawing the diagram" * final, work, self._on_developed, key="scenery"))
 
     def _on_developed(self, scenery: Scenery | None) -> None:
         self.scenery = scenery

@@ -82,6 +82,7 @@ def ask_sweep(window: "Window") -> None:
         if (keep.isChecked() and not path) or not window.files.may_discard_diagram():
             return False
         window.atlas.compute(series, path)
+        window.make_room()
         return True
 
     hint = label(
@@ -157,7 +158,7 @@ def show_stability(window: "Window") -> None:
 
 
 def ask_figure(window: "Window") -> None:
-    scenery, series = _scenery(window), window.atlas.series
+    scenery = _scenery(window)
     kinds = list(_FIGURES)[:3] if scenery.regions else ["save_cut"]
     kind = Choice(
         {name: _FIGURES[name] for name in kinds + ["save_series_plot"] * bool(scenery.trends)}
@@ -172,9 +173,9 @@ def ask_figure(window: "Window") -> None:
         if size.text().strip():
             options["size"] = typed.pair("The size", size.text(), "WIDTHxHEIGHT")
         view, name = _view(window), kind.value
-        subject: Any = scenery.source
+        subject: Any = _scenery(window).source
         if name == "save_series_plot":
-            subject, view = series, {key: view[key] for key in ("colours", "method")}
+            subject, view = window.atlas.series, {key: view[key] for key in ("colours", "method")}
         return window.files.export(
             "Figure",
             ["png", "svg", "pdf"],
@@ -196,6 +197,7 @@ def ask_diagram_movie(window: "Window") -> None:
     )
 
     def submit() -> bool:
+        source = _scenery(window).source
         options, name = (
             _view(window) | {"frames": frames.value(), "pixels": pixels.value()},
             kind.value,
@@ -203,9 +205,7 @@ def ask_diagram_movie(window: "Window") -> None:
         return window.files.export(
             "Movie",
             ["mp4", "webm", "gif", "mkv", "png"],
-            lambda path, job: getattr(render, name)(
-                scenery.source, path, progress=job.report, **options
-            ),
+            lambda path, job: getattr(render, name)(source, path, progress=job.report, **options),
         )
 
     rows = form(("Movie", kind), ("Frames", frames), ("Height, pixels", pixels))

@@ -14,7 +14,18 @@ from hopscape.app.gui.flat_view import FlatView
 from hopscape.app.gui.messages import Notice
 from hopscape.app.gui.solid_view import SolidView, opengl_problem
 from hopscape.app.gui.summary import Readout, Summary, TrendPlots
-from hopscape.app.gui.widgets import Choice, Slider, boxed, column, label, row, scrolling, tool
+from hopscape.app.gui.widgets import (
+    Choice,
+    Number,
+    Slider,
+    boxed,
+    column,
+    label,
+    row,
+    scrolling,
+    tip,
+    tool,
+)
 from hopscape.app.render.flat import cut_title, held_text
 from hopscape.app.render.solid import FINISHES
 from hopscape.app.render.words import alpha_symbol
@@ -47,8 +58,11 @@ class DiagramPanel(QWidget):
             explanation="What is constant in the cut. A sum of two cuts parallel to two opposite "
             "edges. Shift-drag the tetrahedron to tilt it."
         )
-        self.level, self._equation = Slider("Move the cut."), label()
-        self._equation.setMinimumWidth(self.fontMetrics().horizontalAdvance("= 0.000 "))
+        self.level, self._value = (
+            Slider("Move the cut."),
+            Number(0, 1, 3, 0.01, "Where the cut lies."),
+        )
+        self._value.setPrefix("= ")
         self.explode = Slider("Draw the regions apart.")
         self.explode.setMaximumWidth(90)
         self._explode_row = boxed(row("Explode", self.explode))
@@ -59,7 +73,7 @@ class DiagramPanel(QWidget):
             row(
                 "Cut at",
                 self.direction,
-                self._equation,
+                self._value,
                 (self.level, 1),
                 tool(commands["snap"], "To point"),
                 self._section,
@@ -98,6 +112,7 @@ class DiagramPanel(QWidget):
         self.source.picked.connect(lambda simulated: atlas.choose(simulated=simulated))
         self.direction.picked.connect(self._on_direction)
         self.level.moved.connect(lambda level: atlas.set_cut(atlas.cut.at(level)))
+        self._value.valueChanged.connect(self._on_level_typed)
         self.explode.moved.connect(lambda part: atlas.set_look(explode=part))
         self.member.moved.connect(self._on_member)
         self.flat.hovered.connect(self.readout.point_at)
@@ -145,7 +160,9 @@ class DiagramPanel(QWidget):
         self._series_row.setVisible(several)
         if atlas.series and several:
             self.member.follow(atlas.position / (len(atlas.series) - 1))
-            self._member_title.setText(atlas.series.titles[round(atlas.position)])
+            self._member_title.setText(
+                "blend" if atlas.position % 1 else atlas.series.titles[round(atlas.position)]
+            )
             self._member_title.setMinimumWidth(
                 max(map(self.fontMetrics().horizontalAdvance, atlas.series.titles))
             )
@@ -161,8 +178,6 @@ class DiagramPanel(QWidget):
         self.caption.clear()
         if scenery:
             section = scenery.volume.section
-            held = held_text(section)
-            self.caption.setText(scenery.note + (f"\nHeld: {held}" if held else ""))
             symbols = [alpha_symbol(k) for k in section.chosen]
             sums = {
                 corners: " + ".join(symbols[i] for i in corners)
@@ -176,9 +191,19 @@ class DiagramPanel(QWidget):
         self.explode.follow(atlas.look.explode)
         self.level.follow(atlas.cut.level)
         self.direction.select(atlas.cut.corners if atlas.cut.corners in _DIRECTIONS else _TILTED)
-        if flat:
-            self._equation.setText("= " + cut_title(flat).rpartition("= ")[2])
-            self._equation.setToolTip(cut_title(flat))
+        if flat and atlas.scenery:
+            self._value.follow(atlas.cut.level * flat.section.free)
+            held, tilt = (
+                held_text(flat.section),
+                self.direction.value == _TILTED and cut_title(flat),
+            )
+            lines = [atlas.scenery.note, held and f"Held: {held}", tilt and f"Cut: {tilt}"]
+            self.caption.setText("\n".join(filter(None, lines)))
+            self.caption.setToolTip(tip(self.caption.text()))
+
+    def _on_level_typed(self, value: float) -> None:
+        if flat := self._atlas.flat:
+            self._atlas.set_cut(flat.cut.at(min(value / flat.section.free, 1)))
 
     def _on_direction(self, corners: Any) -> None:
         atlas = self._atlas

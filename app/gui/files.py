@@ -1,5 +1,6 @@
 """Opening, saving and exporting, with recent files and a guard on unsaved work."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -46,17 +47,35 @@ class Files(QObject):
         super().__init__(window)
         self._window, self._workspace, self._atlas = window, window.workspace, window.atlas
         self.path: str | None = None
+        self._recorded = 0  # the last step in that file, if it is a recording
         self._saved: Experiment | None = window.workspace.experiment
 
     @property
     def unsaved(self) -> bool:
         """Whether there is work to lose. Merely steering a preset with the controls is not work."""
         now, saved = self._workspace.experiment, self._saved
+        if (
+            self.path
+            and kind_of(self.path) == "recording"
+            and self._workspace.settled
+            and self._workspace.steps > self._recorded
+        ):
+            return True
         if saved is None or now is saved:
             return saved is None
         if self.path:
             return not now.same_setup(saved) or now.changes != saved.changes
-        design = ("patterns", "colours", "radius", "size", "background", "shapes", "schedule")
+        design = (
+            "title",
+            "description",
+            "patterns",
+            "colours",
+            "radius",
+            "size",
+            "background",
+            "shapes",
+            "schedule",
+        )
         strokes = [[change for change in one.changes if change.stroke] for one in (now, saved)]
         return strokes[0] != strokes[1] or any(
             getattr(now, key) != getattr(saved, key) for key in design
@@ -80,19 +99,18 @@ class Files(QObject):
                 )
             )
             self._atlas.adopt(series, source)
+            self._window.make_room()
         else:
-            experiment = (
-                open_recording(source).experiment
-                if kind == "recording"
-                else load_experiment(source)
-            )
+            recording = open_recording(source) if kind == "recording" else None
+            experiment = load_experiment(source) if recording is None else recording.experiment
             if not self.may_discard():
                 return False
             self.path, self._saved = (
                 None if source.casefold() in preset_names() else source,
                 experiment,
             )
-            if kind == "recording":
+            if recording is not None:
+                self._recorded = max((recording.position, *recording.steps))
                 workspace.open_recording(source, experiment)
             else:
                 workspace.load(experiment)
@@ -144,6 +162,7 @@ class Files(QObject):
         if kind_of(path) == "recording" and snapshot:
             moments = [*snapshot.timeline.moments, Moment.of(snapshot.frame)]
             save_recording(experiment, moments, snapshot.frame.steps, path, keep=path == self.path)
+            self._recorded = max(moment.steps for moment in moments)
         else:
             save_experiment(experiment, path)
         self.path, self._saved = path, experiment
@@ -172,10 +191,17 @@ class Files(QObject):
             lambda path, _: save_patterns(patterns, path),
         )
 
-    def export(self, what: str, suffixes: Sequence[str], write: Callable[[str, Job], Any]) -> bool:
+    def export(
+        self,
+        what: str,
+        suffixes: Sequence[str],
+        write: Callable[[str, Job], Any],
+        check: Callable[[str], object] = writable,
+    ) -> bool:
         """Ask for a file, and write it in the background."""
         if not (path := self.ask_target(f"Export: {what.lower()}", suffixes)):
             return False
+        check(path)
         self._window.jobs.start(
             Job(what, partial(write, path), lambda _: self._written(path), writes=True)
         )
@@ -186,8 +212,10 @@ class Files(QObject):
             f"{_TYPES.get(suffix, suffix.upper())} (*.{suffix})": suffix for suffix in suffixes
         }
         options = QFileDialog.Option(0) if replaces else QFileDialog.Option.DontConfirmOverwrite
+        stem = Path(self.path).stem if self.path else self._workspace.experiment.title.lower()
+        suggested = str(Path(self._folder, re.sub(r"\W+", "-", stem).strip("-") or "untitled"))
         name, kind = QFileDialog.getSaveFileName(
-            self._window, title, self._folder, ";;".join(kinds), options=options
+            self._window, title, suggested, ";;".join(kinds), options=options
         )
         if not name:
             return None

@@ -62,6 +62,7 @@ class FlatView(pg.GraphicsView):  # type: ignore[misc]
 
     def pixel_of(self, points: Array) -> Floats:
         """Return where points (..., 2) of the plane are in the widget."""
+        self.box.updateMatrix()
         t = self.box.childGroup.sceneTransform() * self.viewportTransform()
         return np.asarray(points * [t.m11(), t.m22()] + [t.dx(), t.dy()])
 

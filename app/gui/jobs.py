@@ -1,5 +1,6 @@
 """Work that runs on a thread of its own, can be cancelled, and reports back to the window."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from threading import Event, Thread
@@ -25,6 +26,7 @@ class Job:
     key: str | None = None
     writes: bool = False
     cancel: Event = field(default_factory=Event)
+    began: float = field(default_factory=time.monotonic)
     progress: float | None = None
     result: Any = None
     error: BaseException | None = None
@@ -66,6 +68,7 @@ class Jobs(QObject):
         if job.key and self.busy(job.key):
             self._waiting[job.key] = job
             return
+        job.began = time.monotonic()
         self._threads[job] = Thread(target=job._run, name="hopscape-job")
         self._threads[job].start()
         self._timer.start()

@@ -13,7 +13,7 @@ from hopscape.app.gui.pointer_box import PointerBox
 from hopscape.app.gui.theme import ink, on_scheme, paper
 from hopscape.app.gui.widgets import Choice, Number, column, label, row, tool
 from hopscape.app.gui.workspace import Workspace
-from hopscape.app.render.lattice import palette
+from hopscape.app.render.lattice import lowest_energy, palette
 from hopscape.engine.lattice.model import neighbour_offsets
 from hopscape.engine.lattice.shapes import Stroke
 
@@ -27,7 +27,7 @@ _KEYS = {
     "phases": "Colour: the best-matching pattern. Dark: its negative. Grey: a poor match.",
     "spins": "Dark: +1. Light: −1.",
     "difference": "Coloured: as in the pattern. Dark: reversed.",
-    "energy": "Local energy −s·h: dark is low, light is high.",
+    "energy": "Energy per site, averaged over a cell: from {:.1f} (dark) to 0 (light).",
 }
 
 
@@ -56,6 +56,7 @@ class LatticeView(QWidget):
         self.reference = Choice(explanation="The pattern to compare with.")
         self.fill = Choice(explanation="What the brush paints: a pattern, its negative, or noise.")
         self.radius = Number(0.5, 2000, 1, 2, "The brush's radius, in sites.").follow(10)
+        self.radius.setPrefix("r ")
         self.readout = label(squeezable=True)
         bar = row(
             self.view,
@@ -183,6 +184,8 @@ class LatticeView(QWidget):
     def _show_site(self) -> None:
         snapshot, path = self._workspace.snapshot, QPainterPath()
         text = _KEYS[self._workspace.style.view]
+        if snapshot and self._workspace.style.view == "energy":
+            text = text.format(lowest_energy(snapshot.frame.model)).replace("-", "−")
         if (
             snapshot
             and self._site

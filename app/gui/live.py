@@ -124,7 +124,6 @@ class Live:
     def _drive(self, experiment: Experiment) -> None:
         self.studio = Studio(experiment)
         self._obey(0)
-        self.studio.forget()  # what the window opened on is not an edit to undo
         self.studio.timeline.add(self.studio.run.frame())  # compiles before the clock starts
         self._offer()
         batch, owed, last, stale = 1024.0, 0.0, time.perf_counter(), False

@@ -1,5 +1,6 @@
 """Telling the user things without stopping them: a message bar, and progress in the status bar."""
 
+import time
 import traceback
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -63,14 +64,16 @@ class JobBars(QWidget):
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
-        self._jobs, self._row = jobs, row()
+        self._jobs, self._row = jobs, row(None)
         self._bars: dict[Job, tuple[QWidget, QProgressBar]] = {}
         self.setLayout(self._row)
         self.setFixedHeight(self.fontMetrics().height() + 6)
         jobs.changed.connect(self._on_changed)
 
     def _on_changed(self) -> None:
-        running = [job for job in self._jobs.running if job.title]
+        running = [
+            job for job in self._jobs.running if job.title and time.monotonic() > job.began + 0.3
+        ]
         for job in [job for job in self._bars if job not in running]:
             self._bars.pop(job)[0].deleteLater()
         for job in running:
@@ -82,4 +85,5 @@ class JobBars(QWidget):
                     bar,
                 )
                 self._row.addWidget(self._bars[job][0])
+            self._bars[job][1].setMaximum(0 if job.progress is None else 100)
             self._bars[job][1].setValue(int(100 * (job.progress or 0)))

@@ -128,6 +128,7 @@ class ModelPanel(QWidget):
         self.length = Entry(
             explanation="The experiment's length in steps: where hopscape run and movies end."
         )
+        self.title, self.note = Entry(), Entry(explanation="A line on what to watch for.")
         more = QCollapsible("More settings", expandedIcon="▾", collapsedIcon="▸")
         rare = [
             ("Radius", self.radius),
@@ -135,6 +136,8 @@ class ModelPanel(QWidget):
             ("Rule", self.rule),
             ("Seed", self.seed),
             ("Steps", self.length),
+            ("Title", self.title),
+            ("Note", self.note),
         ]
         more.addWidget(boxed(form(*rare)))
         for layout in (more.layout(), more.content().layout()):
@@ -166,7 +169,12 @@ class ModelPanel(QWidget):
         self.seed.entered.connect(
             lambda text: workspace.edit(lambda e: e.replace(seed=typed.count("The seed", text)))
         )
-        self.length.entered.connect(self._on_length_entered)
+        for name, entry in (
+            ("steps", self.length),
+            ("title", self.title),
+            ("description", self.note),
+        ):
+            entry.entered.connect(partial(self._on_described, name))
         workspace.setup_changed.connect(self._on_setup_changed)
         workspace.conditions_changed.connect(self._on_conditions_changed)
 
@@ -174,9 +182,10 @@ class ModelPanel(QWidget):
         with self._workspace.reporting():
             self._workspace.set(beta=typed.one_number("β", text))
 
-    def _on_length_entered(self, text: str) -> None:
-        with self._workspace.reporting():
-            self._workspace.amend(steps=typed.count("Steps", text))
+    def _on_described(self, name: str, text: str) -> None:
+        self._workspace.amend(
+            lambda e: e.replace(**{name: typed.count("Steps", text) if name == "steps" else text})
+        )
 
     def _on_setup_changed(self) -> None:
         experiment = self._workspace.experiment
@@ -186,6 +195,8 @@ class ModelPanel(QWidget):
         self.rows.follow(experiment.size[0])
         self.cols.follow(experiment.size[1])
         self.radius.follow(experiment.radius)
+        self.title.follow(experiment.title)
+        self.note.follow(experiment.description)
         self.seed.follow(str(experiment.seed))
         self.length.follow(typed.count_text(experiment.steps))
 

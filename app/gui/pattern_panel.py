@@ -91,9 +91,9 @@ class PatternPanel(QWidget):
         self.list.setViewMode(QListWidget.ViewMode.IconMode)
         self.list.setMovement(QListWidget.Movement.Static)
         self.list.setIconSize(QSize(30, 30))
-        self.list.setGridSize(QSize(56, 54))
+        self.list.setSpacing(5)
         self.list.setWrapping(False)
-        self.list.setFixedHeight(74)
+        self.list.setFixedHeight(78)
         self.editor, self.name = CellEditor(), Entry(explanation="The pattern's name.")
         self.rows, self.cols = (
             Number(1, MAX_CELL, explanation=f"The cell's {what}, for all patterns.")
@@ -107,6 +107,7 @@ class PatternPanel(QWidget):
         self.correlations.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.correlations.horizontalHeader().setMinimumSectionSize(44)
         self.correlations.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
+        self.correlations.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.correlations.verticalHeader().setMaximumWidth(70)
         self.correlations.setFixedHeight(5 * (self.fontMetrics().height() + 6) + 4)
         self.add = button("Add", "Add a random pattern.", self._on_add)
@@ -197,7 +198,7 @@ class PatternPanel(QWidget):
     def _on_renamed(self, name: str) -> None:
         names = list(self._patterns.names)
         names[self._selected] = name
-        self._use(self._patterns.cells, names)
+        self._workspace.amend(lambda e: e.with_patterns(PatternSet(e.patterns.cells, names)))
 
     def _on_resized(self) -> None:
         rows, cols = int(self.rows.value()), int(self.cols.value())
@@ -223,7 +224,7 @@ class PatternPanel(QWidget):
                 : len(self._patterns)
             ]
             colours[self._selected] = chosen.name()
-            self._workspace.amend(colours=tuple(colours))
+            self._workspace.amend(lambda e: e.replace(colours=colours))
 
     def _ask_random(self) -> None:
         count = Number(1, MAX_PATTERNS).follow(len(self._patterns))

@@ -35,11 +35,11 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         )
         self.setMouseEnabled(False, False)
         self.hideButtons()
+        self._steps = steps
         if steps:
             self.setLimits(xMin=0, minXRange=10)
         self.setMinimumHeight(90)
-        self.getAxis("left").setWidth(48)
-        self.getAxis("left").setStyle(maxTickLevel=1, maxTextLevel=1)
+        self.getAxis("left").setStyle(maxTickLevel=1, maxTextLevel=1, autoReduceTextSpace=True)
         self.getAxis("bottom").setStyle(maxTickLevel=0)
         self.getPlotItem().setContentsMargins(0, 6, 8, 0)
         self.curves: list[Any] = []
@@ -58,6 +58,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             self.addItem(self.curves[-1])
         while self._bands:
             self.removeItem(self._bands.pop())
+        if self._steps:
+            self.setXRange(0, max([10, *x[-1:]]), padding=0.01)
         for k, (curve, colour) in enumerate(zip(self.curves, colours, strict=False)):
             curve.setData(x, values[:, k], pen=pg.mkPen(qcolour(colour), width=2), connect="finite")
             if errors is not None and (known := np.isfinite(errors[:, k])).sum() > 1:
@@ -127,10 +129,8 @@ class Plots(QWidget):
         self._redraw()
 
     def _on_loaded(self) -> None:
-        # With one pattern a share says nothing; its sign is what changes.
-        lone = len(self._workspace.experiment.patterns) == 1
-        if lone and self.choices[1].value == "shares":
-            self.choices[1].select("overlaps")
+        if self.choices[1].value in ("shares", "overlaps"):
+            self.choices[1].select("overlaps" if self._workspace.experiment.by_sign else "shares")
 
     def _on_pictured(self) -> None:
         if not self._workspace.running:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from hopscape.app.gui.window import Window
 
 _EVERY = 3000  # milliseconds
+_BITS = 8 << 20  # of the timeline, as much as this is kept too
 
 
 class Recovery(QObject):
@@ -59,10 +60,12 @@ class Recovery(QObject):
         experiment, frame = snapshot.experiment, snapshot.frame
         if self._kept != (id(experiment), frame.steps):
             self._kept = id(experiment), frame.steps
+            moments = snapshot.timeline.moments
+            some = moments[:: 1 + len(moments) * frame.grid.sites // _BITS]
 
             def write(_: Job) -> None:
                 with suppress(InputError):
-                    save_recording(experiment, [Moment.of(frame)], frame.steps, self._path)
+                    save_recording(experiment, [*some, Moment.of(frame)], frame.steps, self._path)
 
             jobs.start(Job("", write, key="recovery"))
 

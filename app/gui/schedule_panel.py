@@ -22,7 +22,6 @@ class SchedulePanel(QWidget):
         self._workspace = workspace
         self.quantity = Choice(_TITLES, "Each of the three can have its own schedule.")
         self.table = QTableWidget(0, 2)
-        self.table.setHorizontalHeaderLabels(["Step", "Value"])
         self.table.horizontalHeader().setStretchLastSection(True)
         self.table.setColumnWidth(0, 70)
         self.table.verticalHeader().hide()
@@ -62,12 +61,17 @@ class SchedulePanel(QWidget):
     def _show(self) -> None:
         pairs = self._pairs
         quietly(self.table, self._fill, pairs)
+        self.table.resizeColumnToContents(1)
         values = np.array([value for _, value in pairs]).reshape(len(pairs), -1 if pairs else 1)
         several = self.quantity.value == "alpha"
         colours = line_colours(self._workspace.colours) if several else as_rgb(ink())[None]
         self._preview.draw(np.array([step for step, _ in pairs], float), values, colours)
 
     def _fill(self, pairs: list[Any]) -> None:
+        names = ", ".join(self._workspace.experiment.patterns.names)
+        self.table.setHorizontalHeaderLabels(
+            ["Step", names if self.quantity.value == "alpha" else "Value"]
+        )
         self.table.setRowCount(len(pairs))
         for line, (step, value) in enumerate(pairs):
             texts = typed.count_text(step), ", ".join(f"{one:.4g}" for one in np.atleast_1d(value))

@@ -50,6 +50,7 @@ class SolidView(QWidget):
         self._outdated, self._cost = True, 0.0
         self.canvas = scene.SceneCanvas(app="pyside6", config={"samples": 4})
         # As a native window it no longer makes Qt composite the lattice through OpenGL.
+        self.canvas.native.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
         self.canvas.native.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
         self.setLayout(column(self.canvas.native))
         self.setMinimumSize(200, 150)
@@ -205,7 +206,10 @@ class SolidView(QWidget):
                     vertices=scene.triangles[chosen].astype(np.float32),
                     vertex_colors=colours[chosen],
                 )
-        self._names.pos = self.pixel_of(np.array([place for place, _ in scene.labels]))[:, :2]
+        places = self.pixel_of(np.array([place for place, _ in scene.labels]))[:, :2]
+        sideways = ((places[:, 0] - places[:, 0].mean()) / 100).clip(-1, 1)
+        places[:, 0] += sideways * [4 * (len(name) - 2) for name in self._names.text]
+        self._names.pos = places
 
     def _on_dragged(self, event: Any) -> None:
         atlas, scenery = self._atlas, self._atlas.scenery

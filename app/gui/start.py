@@ -23,6 +23,7 @@ def prepare_qt() -> None:
 
     if not QCoreApplication.instance():
         QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+        QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
 
 
 def create_application() -> "QApplication":

@@ -15,6 +15,11 @@ from hopscape.app.gui.widgets import column, label, row, tip
 from hopscape.app.render.words import OUTCOMES, POINT_NAMES, weights_text, with_error
 from hopscape.engine.arrays import Floats
 
+_BUTS = {
+    "mosaic": "but only in a mosaic",
+    "mixture": "but a mixture wins",
+    "disorder": "but only in disorder",
+}
 _MARKS = {"mosaic": "Pale", "mixture": "Hatched", "disorder": "Dotted"}
 
 
@@ -42,7 +47,10 @@ class Summary(QLabel):
             return self.setText("Volumes and the point follow when the sweep ends.")
         count, point = len(report["names"]), report["coexistence"]
         errors = report["volume_errors"] or [0] * count
-        rows = [f"<tr><td></td><td>Volume, %</td><td>{'Point, α' if point else ''}</td></tr>"]
+        rows = [
+            "<tr><td></td><td>Volume, "
+            f"%&nbsp;&nbsp;&nbsp;</td><td>{'Point, α' if point else ''}</td></tr>"
+        ]
         for k, name in enumerate(report["names"]):
             swatch = f'<span style="color: {qcolour(self._atlas.colours[k]).name()}">■</span>'
             weight = with_error(point[k], report["coexistence_error"][k], 4) if point else ""
@@ -72,8 +80,8 @@ class Summary(QLabel):
             for doubt, size in report["not_recalled"].items()
             if size >= 0.0005
         ]
-        notes = "<br>".join(map(html.escape, lines))
-        self.setText(f"<table>{''.join(rows)}</table><p style='margin-top: 4px'>{notes}</p>")
+        verdict, *notes = map(html.escape, lines)
+        self.setText(f"{verdict}<table>{''.join(rows)}</table><div>{'<br>'.join(notes)}</div>")
 
 
 class Readout(QWidget):
@@ -97,7 +105,7 @@ class Readout(QWidget):
         if scenery is None or alpha is None:
             self.cell.clear()
             return self.text.clear()
-        source, digits = scenery.source, 3 if len(alpha) < 7 else 2
+        source, digits = scenery.source, 3
         winner, outcome = int(source.phase_at(alpha)[0]), source.outcome_at(alpha)[0]
         cell, name = source.cell_at(alpha), source.patterns.names[winner]
         stored = abs(np.sum(cell * source.patterns[winner], dtype=int)) == cell.size
@@ -107,11 +115,12 @@ class Readout(QWidget):
         verdict = (
             f"{name} is recalled"
             if outcome == "recalled"
-            else f"{name} scores best, but in a {OUTCOMES[outcome]}".replace("a thermal", "thermal")
+            else f"{name} scores best, {_BUTS[outcome]}"
         )
         scores = weights_text(source.scores_at(alpha)[0], 2).replace("-", "−")
         self.text.setText(
-            f"{'Lattice' if pointer is None else 'Pointer'}: α = {weights_text(alpha, digits)}\n"
+            f"{'Diagram at the lattice’s' if pointer is None else 'Diagram at'} α = "
+            f"{weights_text(alpha, digits)}\n"
             f"{source.score_name.capitalize()}: {scores}\n{verdict}"
         )
 

@@ -250,10 +250,11 @@ class FormDialog(QDialog):
         self.complaint.setStyleSheet("color: #d33")
         self.complaint.hide()
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        go = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.setLayout(column(content, self.complaint, None, buttons, margin=12))
+        go.setDefault(True)  # only once it belongs to the dialog
         self.setMinimumWidth(400)
 
     def accept(self) -> None:

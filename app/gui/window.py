@@ -24,6 +24,7 @@ from hopscape.app.gui.diagram_panel import DiagramPanel
 from hopscape.app.gui.files import Files
 from hopscape.app.gui.jobs import Jobs
 from hopscape.app.gui.lattice_view import LatticeView
+from hopscape.app.gui.live import WON
 from hopscape.app.gui.messages import JobBars, Notice
 from hopscape.app.gui.model_panel import ModelPanel
 from hopscape.app.gui.pattern_panel import PatternPanel
@@ -83,6 +84,7 @@ class Window(QMainWindow):
         self.workspace.pictured.connect(self._on_pictured)
         self.workspace.setup_changed.connect(self._on_setup_changed)
         self.workspace.style_changed.connect(lambda: commands.show_states(self))
+        self.workspace.pace_changed.connect(self._on_pace_changed)
         self.atlas.sample_picked.connect(self._on_sample_picked)
         self.tabs.currentChanged.connect(self._show_handles)
         self.commands["brush"].toggled.connect(self._show_handles)
@@ -127,6 +129,12 @@ class Window(QMainWindow):
         self._middle.setVisible(arrangement != "diagram")
         self.diagram.setVisible(arrangement != "lattice")
 
+    def make_room(self) -> None:
+        """Give a series the whole window: with its plots it does not fit beside the lattice."""
+        if self.atlas.series and len(self.atlas.series) > 1 and self.height() < 950:
+            self.arrange("diagram")
+            self.statusBar().showMessage("Ctrl+1 brings the lattice back.", 8000)
+
     def reset_layout(self) -> None:
         self.arrange("both")
         self.setWindowState(Qt.WindowState.WindowNoState)
@@ -157,15 +165,17 @@ class Window(QMainWindow):
             f"Copied a program that reproduces step {shown.frame.steps}.", 8000
         )
 
-    def copy_command(self) -> None:
+    def copy_command(self, *film: str, steps: int | None = None) -> None:
+        """Copy a command that draws what is on screen, or runs `steps` with the options `film`."""
         shown = film_dialogs.shown(self)
+        last = shown.frame.steps if steps is None else steps
         text, file = snippets.as_command(
-            shown.experiment, shown.frame.steps, self.workspace.style, self._home / "copied"
+            shown.experiment, last, self.workspace.style, self._home / "copied", film
         )
         QApplication.clipboard().setText(text)
-        needs = f" It reads {file}." if file else ""
+        what = "makes this movie" if film else f"reproduces step {last}"
         self.statusBar().showMessage(
-            f"Copied a command that reproduces step {shown.frame.steps}.{needs}", 8000
+            f"Copied a command that {what}." + f" It reads {file}." * bool(file), 8000
         )
 
     def shut_down(self, discard: bool = False) -> None:
@@ -259,6 +269,14 @@ class Window(QMainWindow):
             self.commands["redo"].setEnabled(snapshot.can_redo)
         name = Path(self.files.path).name if self.files.path else self._title.text()
         self.setWindowTitle(f"{name}{' •' * self.files.unsaved} – Hopscape")
+
+    def _on_pace_changed(self) -> None:
+        workspace = self.workspace
+        if workspace.until == WON and not workspace.running and (shown := workspace.snapshot):
+            winner = shown.frame.winner(shown.experiment.by_sign)
+            if winner is not None:
+                name = shown.experiment.patterns.names[winner]
+                self.statusBar().showMessage(f"{name} has won by step {shown.frame.steps}.", 8000)
 
     def _on_sample_picked(self, index: int) -> None:
         source = self.atlas.scenery and self.atlas.scenery.source

@@ -103,8 +103,10 @@ class Workspace(QObject):
             self.conditions_changed.emit()
 
     def load(self, experiment: Experiment, until: int | None = None) -> None:
-        """Run another experiment, at a speed that suits it."""
+        """Run another experiment, at a speed that suits it. Undo stops here."""
+        self.set_running(False)
         self._begin(experiment, None)
+        self._send(lambda: self._live.studio.forget())
         self.set_speed(max(experiment.steps / (3 if until else SCENE_SECONDS), 10))
         self.set_until(until)
         self.set_running(True)
@@ -126,11 +128,12 @@ class Workspace(QObject):
     def reset(self) -> None:
         self.edit(lambda experiment: experiment)
 
-    def amend(self, **values: Any) -> None:
-        """Alter what does not affect the run, such as colours, without starting again."""
-        amended = self.experiment.replace(**values)
-        self._send(lambda: self._live.studio.amend(**values))
-        self._show(amended, self.steps)
+    def amend(self, edit: Callable[[Experiment], Experiment]) -> None:
+        """Alter what does not affect the spins, such as names, without starting again."""
+        with self.reporting():
+            amended = edit(self.experiment)
+            self._send(lambda: self._live.studio.amend(edit))
+            self._show(amended, self.steps)
 
     def set(self, gesture: Hashable = None, **values: Any) -> None:
         """Change conditions in mid-run."""

@@ -1,4 +1,4 @@
-"""A frame as a finished picture: the lattice at the top left, and any lettering below it."""
+"""A frame as a finished picture: the lattice at the top left, and any lettering beyond it."""
 
 from collections.abc import Iterable
 from importlib.util import find_spec
@@ -21,11 +21,13 @@ _LETTERED_WIDTH = 480
 class Composer:
     """Draws the frames of one run, all at one size. The plot grows as frames go by.
 
-    `span` is the first and last step, for the plot's axis.
+    `span` is the first and last step, for the plot's axis. `by_sign` plots overlaps, not shares.
     """
 
-    def __init__(self, first: Frame, style: Style, span: tuple[int, int]) -> None:
-        self._style, self._span = style, span
+    def __init__(
+        self, first: Frame, style: Style, span: tuple[int, int], by_sign: bool = False
+    ) -> None:
+        self._style, self._span, self._by_sign = style, span, by_sign
         rows, cols = first.grid.size
         # An even scale keeps sites from sharing colour samples in MP4 and WebM.
         usual = min(max(1000 // max(rows, cols) // 2 * 2, 2), MAX_SCALE)
@@ -38,7 +40,7 @@ class Composer:
         self._canvas: Image.Image | None = None
         self._last: tuple[float, Array] | None = None
         if style.caption or style.legend or style.plot:
-            self._lay_out(first, max(cols * self.scale, _LETTERED_WIDTH), rows * self.scale)
+            self._lay_out(first, cols * self.scale, rows * self.scale)
 
     def draw(self, frame: Frame) -> Image.Image:
         """Return the picture of the next frame: mode "P" if it is the lattice alone, else "RGB"."""
@@ -48,17 +50,16 @@ class Composer:
             return lattice
         if self._style.plot:
             self._extend_plot(frame)
-        picture = self._canvas.copy()
-        picture.paste(lattice)
+        panel = self._canvas.copy()
         if self._style.caption:
-            draw = ImageDraw.Draw(picture)
+            draw = ImageDraw.Draw(panel)
             for line, text in enumerate(self._caption(frame)):
-                draw.text(
-                    (self._unit, lattice.height + (0.5 + 1.4 * line) * self._unit),
-                    text,
-                    INK,
-                    self._font,
-                )
+                draw.text((self._unit, (0.5 + 1.4 * line) * self._unit), text, INK, self._font)
+        left, top = self._corner
+        size = max(left + panel.width, lattice.width), max(top + panel.height, lattice.height)
+        picture = Image.new("RGB", size, "white")
+        picture.paste(lattice)
+        picture.paste(panel, self._corner)
         return picture
 
     def _caption(self, frame: Frame) -> list[str]:
@@ -68,11 +69,16 @@ class Composer:
         lines = [" ".join(weights[i : i + 6]) for i in range(0, len(weights), 6)]
         return [first, *(("      " if i else "α = ") + line for i, line in enumerate(lines))]
 
-    def _lay_out(self, first: Frame, width: int, top: int) -> None:
-        unit = self._unit = max(width // 42, 13)
+    def _lay_out(self, first: Frame, wide: int, high: int) -> None:
+        """Draw what stays the same on a panel. With a plot it stands beside, to suit a slide."""
+        beside = self._style.plot and wide < 1.5 * high
+        self._corner = (wide, 0) if beside else (0, high)
+        width = max(round(0.75 * high) if beside else wide, _LETTERED_WIDTH)
+        unit = self._unit = max(width // (30 if beside else 42), 13)
         self._font, small = _font(unit), _font(round(unit * 0.8))
-        self._canvas = Image.new("RGB", (width, top + 100 * unit), "white")
-        draw, y = ImageDraw.Draw(self._canvas), top + 0.5 * unit
+        self._canvas = Image.new("RGB", (width, 100 * unit), "white")
+        draw, y = ImageDraw.Draw(self._canvas), 0.5 * unit
+        floor = high - 2 * unit if beside else 0
         if self._style.caption:
             y += 1.4 * unit * len(self._caption(first))
         if self._style.legend:
@@ -80,18 +86,17 @@ class Composer:
                 draw, legend(self._style, first.model.patterns.names), y, width, small
             )
         if self._style.plot:
-            left, high, right, low = self._box = (
+            left, top, right, low = self._box = (
                 3 * unit,
                 y + 1.5 * unit,
                 width - unit,
-                y + 8.5 * unit,
+                max(y + 8.5 * unit, floor),
             )
-            lone = len(first.model.patterns) == 1
             draw.rectangle(self._box, outline="#888888")
             for place, text, anchor in [
-                ((left, high - 0.3 * unit), "overlap" if lone else "share of cells", "ls"),
-                ((left - 0.4 * unit, high), "1", "rm"),
-                ((left - 0.4 * unit, low), "−1" if lone else "0", "rm"),
+                ((left, top - 0.3 * unit), "overlap" if self._by_sign else "share of cells", "ls"),
+                ((left - 0.4 * unit, top), "1", "rm"),
+                ((left - 0.4 * unit, low), "−1" if self._by_sign else "0", "rm"),
                 ((left, low + 0.3 * unit), steps_text(self._span[0]), "la"),
                 (((left + right) / 2, low + 0.3 * unit), "step", "ma"),
                 ((right, low + 0.3 * unit), steps_text(self._span[1]), "ra"),
@@ -124,13 +129,13 @@ class Composer:
     def _extend_plot(self, frame: Frame) -> None:
         assert self._canvas
         left, high, right, low = self._box
-        values = frame.shares() if len(self._inks) > 1 else (frame.overlaps() + 1) / 2
+        values = (frame.overlaps() + 1) / 2 if self._by_sign else frame.shares()
         along = (frame.steps - self._span[0]) / max(self._span[1] - self._span[0], 1)
         x, ys = left + along * (right - left), low - values * (low - high)
         before, heights = self._last or (x - 1, ys)
         draw = ImageDraw.Draw(self._canvas)
         for ink, start, end in zip(self._inks, heights, ys, strict=True):
-            draw.line([(before, start), (x, end)], tuple(ink), max(self._unit // 8, 2))
+            draw.line([(before, start), (x, end)], tuple(ink), max(self._unit // 6, 2))
         self._last = x, np.asarray(ys)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
@@ -31,7 +32,6 @@ from hopscape.engine.diagram.simplex import onto_simplex
 from hopscape.engine.diagram.volume import Volume
 
 _HATCHES = ("...", "////", "")
-_STAR: Any = {"marker": "*", "ms": 11, "mfc": "white", "mec": INK, "mew": 0.8, "ls": ""}
 _NODES = 241
 
 
@@ -78,6 +78,7 @@ def draw_flat(
     if look.samples and isinstance(source := volume.source, Diagram):
         places, off = flat.project(source.alphas)
         near = (off < NEAR_CUT) & flat.inside(places)
+        used.add("samples")
         axes.scatter(
             places[near, 0],
             places[near, 1],
@@ -91,7 +92,7 @@ def draw_flat(
         place, off = flat.project(point.alpha)
         if off < NEAR_CUT / 2:
             used.add(point.kind)
-            axes.plot(*place, zorder=7, **_STAR)
+            axes.plot(*place, zorder=7, **_star())
     _letter_flat(axes, flat, volume.source.patterns.names, tick_spacing * (high - low).max())
     margin = 0.03 * (high - low).max()
     axes.set(xlim=(low[0] - margin, high[0] + margin), ylim=(low[1] - margin, high[1] + margin))
@@ -139,13 +140,21 @@ def draw_scene(
         )
     )
     if scene.point is not None:
-        axes.plot(*(scene.point @ view)[:2], **_STAR)
+        axes.plot(*(scene.point @ view)[:2], **_star())
     inks = legible(colours)
     for place, k in scene.labels:
         x, y, _ = place @ view
         box = {"fc": (1, 1, 1, 0.85), "ec": "none", "boxstyle": "round,pad=0.15"}
         axes.text(
-            x, y, names[k], c=inks[k], weight="bold", size=11, ha="center", va="center", bbox=box
+            x,
+            y,
+            names[k],
+            c=inks[k],
+            weight="bold",
+            size="large",
+            ha="center",
+            va="center",
+            bbox=box,
         )
     axes.set_aspect("equal")
     axes.set_axis_off()
@@ -159,30 +168,53 @@ def add_legend(figure: Figure, names: Sequence[str], colours: Floats, used: set[
     ]
     for doubt, fade, hatch in zip(DOUBTS, FADES, _HATCHES, strict=True):
         if doubt in used:
-            grey = mix(np.full(3, 0.6), 1, fade)
-            entries.append((Patch(fc=grey, ec=INK, lw=0.4, hatch=hatch), OUTCOMES[doubt]))
+            pale = mix(colours[0], 1, fade)
+            entries.append(
+                (
+                    Patch(fc=pale, ec=INK, lw=0.4, hatch=hatch),
+                    "pale: " * (not hatch) + OUTCOMES[doubt],
+                )
+            )
     if "faded" in used:
-        entries.append((Patch(fc="0.85", ec=INK, lw=0.4), "pale: no pattern recalled"))
+        entries.append(
+            (Patch(fc=mix(colours[0], 1, FADES[2]), ec=INK, lw=0.4), "pale: no pattern recalled")
+        )
+    if "samples" in used:
+        entries.append((Line2D([], [], marker="o", ms=3, mfc="w", mec=INK, ls=""), "sample"))
+    if "triple" in used:
+        entries.append((Line2D([], [], color=INK, lw=1.4), "triple line"))
     if "theory" in used:
         entries.append((Line2D([], [], color=INK, lw=0.9, ls=(0, (4, 3))), "T = 0 theory"))
     entries += [
-        (Line2D([], [], **_STAR), name) for kind, name in POINT_NAMES.items() if kind in used
+        (Line2D([], [], **_star()), name) for kind, name in POINT_NAMES.items() if kind in used
     ]
-    for columns in range(len(entries), 0, -1):
-        # matplotlib fills a legend column by column; this makes it read row by row.
-        ordered = [entry for column in range(columns) for entry in entries[column::columns]]
-        handles, texts = zip(*ordered, strict=True)
-        legend = figure.legend(
-            handles,
-            texts,
-            loc="outside lower center",
-            ncols=columns,
-            handlelength=1.4,
-            columnspacing=1.2,
+    # A legend a row, since one legend would align its entries in ragged columns.
+    em = rcParams["font.size"] / 72
+    rows: list[list[tuple[Any, str]]] = []
+    room = 0.0
+    for number, entry in enumerate(entries):
+        width = em * (3.4 + 0.56 * len(entry[1]))
+        if width > room or (number == len(names) and len(entries) > number + 1):
+            rows.append([])
+            room = figure.get_figwidth()
+        rows[-1].append(entry)
+        room -= width
+    line = 1.6 * em / figure.get_figheight()
+    for number, row in enumerate(reversed(rows)):
+        style: Any = {"handlelength": 1.4, "columnspacing": 1.2, "borderaxespad": 0}
+        anchor = (0.5, number * line)
+        handles, texts = zip(*row, strict=True)
+        figure.legend(
+            handles, texts, loc="lower center", bbox_to_anchor=anchor, ncols=len(row), **style
         )
-        if columns == 1 or legend.get_window_extent().width < figure.bbox.width:
-            break
-        legend.remove()
+    if engine := figure.get_layout_engine():
+        taken = (len(rows) + 0.3) * line
+        engine.set(rect=(0, taken, 1, 1 - taken))  # type: ignore[call-arg]
+
+
+def _star() -> Any:
+    em = rcParams["font.size"]
+    return {"marker": "*", "ms": 1.2 * em, "mfc": "white", "mec": INK, "mew": 0.09 * em, "ls": ""}
 
 
 def _letter_flat(axes: Axes, flat: Flat, names: tuple[str, ...], spacing: float) -> None:
@@ -192,7 +224,7 @@ def _letter_flat(axes: Axes, flat: Flat, names: tuple[str, ...], spacing: float)
             label.text,
             tuple(label.place),
             tuple(label.outward * offset),
-            textcoords="offset points",
+            textcoords="offset fontsize",
             ha=("right", "center", "left")[across],
             va=("top", "center", "bottom")[up],
             **style,
@@ -203,8 +235,8 @@ def _letter_flat(axes: Axes, flat: Flat, names: tuple[str, ...], spacing: float)
     marks = [(tick.place, tick.place + length * tick.outward) for tick in ticks]
     axes.add_collection(LineCollection(marks, colors=INK, linewidths=0.7, clip_on=False))
     for tick in ticks:
-        write(tick, 5.5, size=7)
+        write(tick, 0.75, size="small")
     for title in titles:
-        write(title, 19 + 12 * abs(title.outward[0]), size=10)
+        write(title, 2 + 1.2 * abs(title.outward[0]), size="medium")
     for corner in corner_labels(flat, names):
-        write(corner, 13, size=11, weight="bold")
+        write(corner, 1.2, size="large", weight="bold")

@@ -1,6 +1,7 @@
 """Print figures of a diagram, as PNG, SVG or PDF."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -99,6 +100,10 @@ class Subject:
 
     def title(self, *more: str) -> str:
         held = held_text(self.volume.section)
+        if self.point.alpha is None:
+            more = (*more, textwrap.fill(f"No coexistence point: {self.point.note}", 70))
+        elif self.method == "cube":
+            more = (*more, "point by the shrinking cube")
         return "\n".join(filter(None, [source_text(self.source), held and f"held: {held}", *more]))
 
     def draw_cut(self, axes: Any, cut: Cut, tick_spacing: float = 0.12) -> set[str]:
@@ -125,11 +130,14 @@ class Subject:
         (left, bottom), (right, top) = seen.min(axis=0) - 0.04, seen.max(axis=0) + 0.04
         axes.set(xlim=(left, right), ylim=(bottom, top))
         used = {"theory"} if theory else set()
+        used |= {"samples"} if len(scene.dots) else set()
+        inner = any(self.look.finish(k) != "solid" for k in regions.present)
+        used |= {"triple"} if inner and "triple" in scene.lines else set()
         used |= {"faded"} if any(self.source.doubtful_volumes().values()) else set()
         return used | ({self.point.kind} if scene.point is not None else set())
 
     def finish(self, figure: Figure, used: set[str], *titles: str) -> None:
-        figure.suptitle(self.title(*titles), size=9)
+        figure.suptitle(self.title(*titles))
         add_legend(figure, self.source.patterns.names, self.rgb, used)
 
 
@@ -138,8 +146,8 @@ def save_cut(
 ) -> None:
     """Draw one cut of the tetrahedron, or the whole triangle or line. `size` is in inches."""
     subject = Subject(source, **view)
-    size = size or (5, 2.2 if len(source.patterns) == 2 else 4.8)
-    with figure_file(target, size, dpi, origin(source)) as figure:
+    usual = (5, 2.2 if len(source.patterns) == 2 else 4.8)
+    with figure_file(target, usual, dpi, origin(source), size) as figure:
         used = subject.draw_cut(figure.add_subplot(), subject.plane)
         subject.finish(figure, used, cut_title(Flat(subject.volume.section, subject.plane)))
 
@@ -149,7 +157,7 @@ def save_tetrahedron(
 ) -> None:
     """Draw the solid diagram. The keyword arguments are those of `Subject`."""
     subject = Subject(source, **view)
-    with figure_file(target, size or (5, 5), dpi, origin(source)) as figure:
+    with figure_file(target, (5, 5), dpi, origin(source), size) as figure:
         used = subject.draw_solid(figure.add_subplot(), subject.camera, subject.plane)
         cut = cut_title(Flat(subject.volume.section, subject.plane))
         subject.finish(figure, used, f"cut at {cut}" * (subject.look.opening == "cut"))
@@ -168,15 +176,13 @@ def save_contact_sheet(
     subject.require_tetrahedron()
     across = math.ceil(math.sqrt(whole("The number of cuts", count, 1, 64)))
     down = math.ceil(count / across)
-    with figure_file(
-        target, size or (2.6 * across, 2.4 * down + 0.7), dpi, origin(source)
-    ) as figure:
+    with figure_file(target, (2.6 * across, 2.4 * down + 0.7), dpi, origin(source), size) as figure:
         used: set[str] = set()
         figure.set_layout_engine("constrained", hspace=0.08)
         for number, cut in enumerate(subject.plane.stack(count), 1):
             axes = figure.add_subplot(down, across, number)
             used |= subject.draw_cut(axes, cut, tick_spacing=0.2)
-            axes.set_title(cut_title(Flat(subject.volume.section, cut)), size=9, pad=10)
+            axes.set_title(cut_title(Flat(subject.volume.section, cut)), y=1.04)
         subject.finish(figure, used)
 
 
@@ -194,9 +200,13 @@ def save_series_plot(
     names = series[0].patterns.names
     inks, trends = legible(pattern_colours(len(names), colours)), series.trends(method)
     settings = {"diagrams": [origin(one) for one in series]}
-    with figure_file(target, size or (7.5, 3.4), dpi, settings) as figure:
+    with figure_file(target, (7.5, 3.4), dpi, settings, size) as figure:
         left, right = figure.subplots(1, 2, sharex=True)
-        x = trends.positions
+        x, first = trends.positions, series[0].settings
+        fixed = (
+            "{} × {}".format(*first.size) if series.parameter == "beta" else f"β = {first.beta:g}"
+        )
+        figure.suptitle(f"R = {first.radius}, {fixed}, {series[0].target} samples each")
         for k, ink in enumerate(inks):
             left.errorbar(
                 x,

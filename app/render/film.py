@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import chain
 from threading import Event
 from typing import Any
@@ -54,7 +54,9 @@ def save_movie(
         raise InputError("A movie needs at least one frame.")
     coming = iter(frames or Run(experiment).frames(steps, kept, cancel))
     first = next(coming)
-    composer = Composer(first, _coloured(style, experiment), (steps[0], steps[-1]))
+    composer = Composer(
+        first, _coloured(style, experiment), (steps[0], steps[-1]), experiment.by_sign
+    )
 
     def images() -> Any:
         for done, frame in enumerate(chain([first], coming), 1):
@@ -62,7 +64,13 @@ def save_movie(
             if progress:
                 progress(done, len(steps))
 
-    write_movie(images(), target, fps, _origin(experiment, steps), composer.palette)
+    write_movie(
+        images(),
+        target,
+        fps,
+        _origin(experiment, steps) | {"style": asdict(style)},
+        composer.palette,
+    )
 
 
 def save_strip(
@@ -101,13 +109,13 @@ def save_strip(
             axes = figure.add_subplot(down, across, number)
             codes = lattice_codes(frame, style, scale, stride)
             axes.imshow(palette(style, len(names))[codes], interpolation="none")
-            axes.set_title(f"step {steps_text(frame.steps)}", fontsize=9)
+            axes.set_title(f"step {steps_text(frame.steps)}")
             axes.set_axis_off()
         if not any(change.conditions for change in experiment.changes) and not (
             experiment.schedule.next_update(0, 1)
         ):
             weights = f",  α = {weights_text(frame.model.alpha)}" * (1 < len(names) <= 6)
-            figure.suptitle(f"β = {beta_text(frame.beta)}{weights}", fontsize=9)
+            figure.suptitle(f"β = {beta_text(frame.beta)}{weights}")
         entries = legend(style, names)
         keys: list[Any] = [tuple(Patch(color=tuple(one)) for one in each) for _, each in entries]
         figure.legend(

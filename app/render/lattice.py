@@ -7,9 +7,10 @@ import numpy as np
 
 from hopscape.app.render.colours import mix, pattern_colours, rgb, to_bytes
 from hopscape.engine.arrays import Array, Floats
+from hopscape.engine.diagram.theory import GroundStates
 from hopscape.engine.errors import choice, whole
-from hopscape.engine.lattice.frame import Frame
-from hopscape.engine.lattice.model import half_widths
+from hopscape.engine.lattice.frame import Frame, extended_by_cells
+from hopscape.engine.lattice.model import Model
 from hopscape.engine.lattice.patterns import tile
 
 VIEWS = ("phases", "spins", "difference", "energy")
@@ -18,6 +19,7 @@ _CODES = 224  # the rest of the palette is greys, for contours and lettering
 _BLACK, _WHITE = _CODES, 255
 _FADED, _DOWN, _UP = rgb("#b9b9b9"), rgb("#f4f1ea"), rgb("#20242b")
 _ENERGY_RAMP = [rgb(code) for code in ("#14123a", "#7b2382", "#e4574e", "#fcb014", "#fffbd0")]
+_ground_states = lru_cache(4)(GroundStates)
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,14 @@ class Style:
     view
         "phases": the pattern that best matches each site's surroundings, darker for its negative
         and greyer where the match is poor. "spins": dark for +1. "difference": coloured where a
-        site agrees with pattern number `reference`. "energy": −s·h, from dark (low) to light.
+        site agrees with pattern number `reference`. "energy": per site, averaged over a cell.
     contours
         Draw the edges between unlike domains.
     scale
         Pixels a site in files. By default an even number that gives about 1000 pixels.
     caption, legend, plot
-        Additions below the lattice, in files.
+        Additions in files: below the lattice, or with a plot beside it. The plot is of the shares,
+        or of the overlaps where a pattern competes with its negative.
     colours
         "#rrggbb" for each pattern, or "" for its usual colour.
     """
@@ -71,9 +74,14 @@ def lattice_codes(frame: Frame, style: Style, scale: int = 1, stride: int = 1) -
         reference = tile(patterns[style.reference % len(patterns)], frame.grid.size)
         codes = (spins == reference[every]).view(np.uint8)
     else:
-        deepest = (2 * half_widths(frame.model.radius) + 1).sum() - 1 + abs(frame.model.field)
-        height = 1 - spins * frame.fields()[every] / deepest
-        codes = (height.clip(0, 1.25) * ((_CODES - 1) / 1.25)).astype(np.uint8)
+        from scipy.ndimage import uniform_filter
+
+        # Averaging over a cell removes the cell's own texture, which would hide the walls.
+        local = (frame.spins * (frame.fields() + frame.model.field) / -2).astype(np.float32)
+        cell, rim = patterns.cell_shape, max(patterns.cell_shape)
+        mean = uniform_filter(extended_by_cells(local, cell, rim), cell)[rim:-rim, rim:-rim]
+        depth = mean[every] / lowest_energy(frame.model)
+        codes = ((1 - depth).clip(0, 1) * (_CODES - 1)).astype(np.uint8)
     if scale > 1:
         codes = codes.repeat(scale, axis=1).repeat(scale, axis=0)
     if style.contours:
@@ -81,6 +89,12 @@ def lattice_codes(frame: Frame, style: Style, scale: int = 1, stride: int = 1) -
             codes, frame, scale, stride, _BLACK if style.view == "phases" else _CODES - 1
         )
     return np.asarray(codes)
+
+
+def lowest_energy(model: Model) -> float:
+    """Return the dark end of the energy view: a fifth below the best pattern's energy per site."""
+    theory = _ground_states(model.patterns, model.radius)
+    return 1.2 * (min(float(theory.scores_at(model.alpha).min()), -0.1) - abs(model.field))
 
 
 def palette(style: Style, count: int, spin_contrast: float = 0.0) -> Array:
@@ -117,7 +131,7 @@ def legend(style: Style, names: tuple[str, ...]) -> list[tuple[str, list[Floats]
     if style.view == "spins":
         return [("+1", [_UP]), ("−1", [_DOWN])]
     if style.view == "energy":
-        return [("local energy −s·h, low to high", _ENERGY_RAMP)]
+        return [("energy per site: from the ground state (purple) to 0", _ENERGY_RAMP)]
     if style.view == "difference":
         k = style.reference % len(names)
         return [(f"as in {names[k]}", [colours[k]]), ("reversed", [_UP])]

@@ -18,7 +18,8 @@ _MAX_PIXELS = 200_000_000
 _STYLE: Any = {
     "text.parse_math": False,  # a pattern may be called $x$
     "text.color": INK,
-    "font.size": 9,
+    "figure.titlesize": "medium",
+    "axes.titlesize": "medium",
     "pdf.fonttype": 42,
     "hatch.linewidth": 0.6,
     "legend.frameon": False,
@@ -29,21 +30,26 @@ _STYLE_LOCK = RLock()  # matplotlib's style is global
 
 
 @contextmanager
-def styled() -> Iterator[None]:
-    with _STYLE_LOCK, matplotlib.rc_context(_STYLE):
+def styled(shrink: float = 1.0) -> Iterator[None]:
+    """All lettering is sized relative to the base font, which `shrink` scales."""
+    with _STYLE_LOCK, matplotlib.rc_context(_STYLE | {"font.size": 9 * shrink}):
         yield
 
 
 @contextmanager
 def figure_file(
-    target: PathLike, size: tuple[float, float], dpi: float, origin: Mapping[str, Any]
+    target: PathLike,
+    usual: tuple[float, float],
+    dpi: float,
+    origin: Mapping[str, Any],
+    size: tuple[float, float] | None = None,
 ) -> Iterator[Figure]:
-    """Yield a figure of `size` inches, and save it with what made it once it is drawn."""
+    """Yield a figure of `size` inches or else the `usual`, and save it with what made it."""
     suffix = ending(writable(target), FIGURE_ENDINGS, "a figure")
-    width, height = (number("A figure's side in inches", side, 1, 100) for side in size)
+    width, height = (number("A figure's side in inches", side, 1, 100) for side in size or usual)
     if width * height * number("dpi", dpi, 20, 2400) ** 2 > _MAX_PIXELS and suffix == ".png":
         raise InputError("That figure would have over 200 million pixels; use SVG or PDF.")
-    with styled():
+    with styled(min(1, 1.15 * width / usual[0], 1.15 * height / usual[1])):
         figure = Figure((width, height), dpi, layout="constrained")
         yield figure
         metadata = {"Subject" if suffix == ".pdf" else "Description": json.dumps(origin)}

@@ -27,7 +27,7 @@ LINE_STYLES = {
 _FADE = 0.55  # towards white, where no pattern is recalled
 _GHOST = 0.13
 _OPACITY = {"solid": 1.0, "translucent": 0.24}
-_PIECES = 24  # long lines are divided, so that figures can sort them among the triangles
+_PIECES = 96  # long lines are divided, so that figures can sort them among the triangles
 
 
 class Camera(NamedTuple):
@@ -51,7 +51,7 @@ class Look:
     Attributes
     ----------
     opening
-        "cut": capped at the cut. "cutaway": an octant is removed down to the equal-score point.
+        "cut": capped at the cut. "cutaway": the nearest edge is notched down to the point.
         "whole": nothing is removed.
     finishes
         "solid", "translucent" or "hidden" for each pattern; solid where missing.
@@ -96,7 +96,7 @@ class Scene:
         """Return (n, 3, 4) colours, lit from over the viewer's left shoulder."""
         light = np.array([-0.35, 0.55, 0.76]) @ camera.axes
         colours = self.tints.copy()
-        colours[..., :3] *= 0.6 + 0.44 * np.abs(self.normals @ light)[..., None]
+        colours[..., :3] *= 0.68 + 0.36 * np.abs(self.normals @ light)[..., None]
         return colours.clip(0, 1)
 
 
@@ -106,10 +106,10 @@ def removed_part(look: Look, cut: Cut, point: Floats | None, camera: Camera) -> 
         return [cut if cut.normal @ camera.axes[2] >= 0 else cut.reversed()]
     if look.opening == "whole":
         return []
-    turn = np.radians(camera.azimuth - 45)
-    walls = [[np.sin(turn), -np.cos(turn), 0], [np.cos(turn), np.sin(turn), 0]]
-    normals = np.array([*walls, [0, 0, 1 if camera.elevation >= 0 else -1]])
-    return [Cut.facing(normal, np.full(4, 0.25) if point is None else point) for normal in normals]
+    # A notch in the nearest edge, down to the point: its two faces show all four phases.
+    centre = np.full(4, 0.25) if point is None else point
+    nearest = np.argsort(TETRAHEDRON @ camera.axes[2])[2:]
+    return [Cut.of_corners([corner]).through(centre) for corner in nearest]
 
 
 def build_scene(
@@ -162,7 +162,7 @@ def build_scene(
     labels = [(1.14 * TETRAHEDRON[i] + shifts[k], k) for i, k in enumerate(section.chosen)]
     scene = Scene(triangles, normals, tints, {}, labels)
     if not look.explode:
-        scene.lines = _lines(regions, look, caps, cut, theory)
+        scene.lines = _lines(regions, look, caps, cut, theory, removed)
         if len(removed) > 1:
             scene.lines["cut"] = regions.rims(caps, removed) @ TETRAHEDRON
         scene.point = point @ TETRAHEDRON if look.point and point is not None else None
@@ -174,7 +174,12 @@ def build_scene(
 
 
 def _lines(
-    regions: Regions, look: Look, caps: dict[int, Array], cut: Cut | None, theory: Regions | None
+    regions: Regions,
+    look: Look,
+    caps: dict[int, Array],
+    cut: Cut | None,
+    theory: Regions | None,
+    removed: list[Cut],
 ) -> dict[str, Floats]:
     lines = {"hull": _divided(np.eye(4)[list(combinations(range(4), 2))])}
     if cut:
@@ -187,6 +192,10 @@ def _lines(
         edges = np.concatenate([theory.face_lines, theory.triple_lines])
         middles = edges.mean(axis=1) @ TETRAHEDRON
         lines["theory"] = edges[(middles @ [0.7, 0.9, 1.3]) // 0.025 % 2 == 0]  # dashed
+    if look.opening == "cutaway":
+        for role in lines.keys() - {"cut"}:
+            heights = [each.height(lines[role].mean(axis=1)) for each in removed]
+            lines[role] = lines[role][np.min(heights, axis=0) < 1e-6]
     return {role: segments @ TETRAHEDRON for role, segments in lines.items()}
 
 

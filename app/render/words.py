@@ -52,5 +52,7 @@ def source_text(source: "PhaseMap") -> str:
         return "T = 0 theory"
     field = f", h = {settings.field:g}" * bool(settings.field)
     lattice = "{} × {}".format(*settings.size)
-    n = len(getattr(source, "samples", ()))
-    return f"β = {beta_text(settings.beta)}{field}, R = {settings.radius}, {lattice}, {n} samples"
+    parts = [f"β = {beta_text(settings.beta)}{field}", f"R = {settings.radius}", lattice]
+    parts.append(f"{len(getattr(source, 'samples', ()))} samples")
+    parts += ["by distances"] * (getattr(source, "label", "") == "distances")
+    return ", ".join(parts + ["majority fill"] * (getattr(source, "fill", "") == "majority"))

@@ -171,6 +171,10 @@ class Diagram(PhaseMap):
             return Point(note=twins)
         if absent := [name for k, name in enumerate(names) if k not in self.labels]:
             return Point(note=f"no sample was won by {' or '.join(absent)}")
+        if all(sample.outcome == "disorder" for sample in self.samples):
+            return Point(
+                note="the lattice is disordered everywhere, so the scores only compare noise"
+            )
         if method == "cube":
             point = by_shrinking_cube(self.alphas, self.labels, len(names), self.settings.seed)
         else:

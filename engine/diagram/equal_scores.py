@@ -13,6 +13,7 @@ from hopscape.engine.randomness import uniform
 
 _UNRESOLVED = "the samples show no place where all phases meet"
 _CUBE_RUNS = 12
+_MOST_WOBBLE = 0.2  # the relative error of a slope that still counts as resolved
 _RIDGE = 1e-7  # keeps the fit finite where shares jump from 0 to 1
 
 
@@ -22,35 +23,33 @@ class LocalFit(NamedTuple):
     alpha: Floats
     error: Floats
     steps_per_logit: Floats  # (K − 1, K): the change in α for a unit change of each logit
-    surrounded: bool
+    resolved: bool  # whether the slopes stand clear of the noise
+    surrounded: bool  # whether the tie lies among the samples
 
 
 def local_fit(alphas: Floats, shares: Floats) -> LocalFit | None:
     """Fit shares = softmax(linear in α) to all samples, then to ever fewer around the fit's tie.
 
     This is stochastic root finding by maximum likelihood. The softmax saturates as shares do, so
-    far samples do not mislead it, and the last fit, to an eighth of the samples, is local.
+    far samples do not mislead it. The result is the most local fit whose slopes are still resolved.
+    Half of the last shift of the tie is added to its error, as a measure of the misfit.
     """
     total, count = alphas.shape
-    basis = tangent_basis(count)
-    centre, coefficients = np.full(count, 1 / count), np.zeros((count, count - 1))
-    for part in (1, 2, 4, 8, 8):
-        order = np.argsort(np.linalg.norm(alphas - centre, axis=1), kind="stable")
-        near = order[: max(total // part, 6 * count)]
-        design = np.c_[np.ones(len(near)), (alphas[near] - centre) @ basis]
-        coefficients, pulls = _fit_softmax(design, shares[near], coefficients)
-        if np.linalg.cond(coefficients[1:]) > 1e4:
-            return None
-        steps = np.linalg.inv(coefficients[1:]) @ basis.T
-        alpha = centre - coefficients[0] @ steps
-        at_root = np.r_[1, (alpha - centre) @ basis]
-        centre = onto_simplex(alpha)
-        coefficients[0] = 0
-    inverse = np.linalg.pinv(design)
-    leverage = np.einsum("ij,ji->i", design, inverse).clip(max=0.9)
-    shifts = np.einsum("p,npk->nk", at_root, pulls) @ steps / (1 - leverage)[:, None]
-    surrounded = np.square(at_root @ inverse).sum() < leverage.max()
-    return LocalFit(alpha, np.linalg.norm(shifts, axis=0), steps, bool(surrounded))
+    centre, fits = np.full(count, 1 / count), []
+    for part in (1, 2, 4, 8):
+        for _ in range(2):  # once more around its own tie
+            order = np.argsort(np.linalg.norm(alphas - centre, axis=1), kind="stable")
+            near = order[: max(total // part, 6 * count)]
+            fit = _fit_near(alphas[near], shares[near], centre)
+            if not (fit and fit.resolved):
+                break
+            centre = onto_simplex(fit.alpha)
+        if not (fit and fit.resolved):
+            break
+        fits.append(fit)
+    if len(fits) < 2:
+        return fits[0] if fits else None
+    return fits[-1]._replace(error=np.hypot(fits[-1].error, (fits[-1].alpha - fits[-2].alpha) / 2))
 
 
 def by_root_finding(alphas: Floats, shares: Floats, names: tuple[str, ...]) -> Point:
@@ -58,15 +57,37 @@ def by_root_finding(alphas: Floats, shares: Floats, names: tuple[str, ...]) -> P
     if len(alphas) < 4 * len(names):
         return Point(note="there are too few samples to locate it")
     fit = local_fit(alphas, shares)
-    if fit is not None and fit.alpha.min() < 0:
-        name = names[fit.alpha.argmin()]
+    if fit is not None and (fit.alpha + 2 * fit.error).min() < 0:
+        name = names[(fit.alpha + 2 * fit.error).argmin()]
         return Point(note=f"it lies outside the simplex: {name} would need a negative weight")
-    if fit is None or not fit.surrounded or fit.error.max() > 0.1:
+    if fit is None or not fit.surrounded or fit.alpha.min() < 0 or fit.error.max() > 0.1:
         return Point(note=_UNRESOLVED)
     return Point(fit.alpha, fit.error)
 
 
-def _fit_softmax(design: Floats, shares: Floats, start: Floats) -> tuple[Floats, Floats]:
+def _fit_near(alphas: Floats, shares: Floats, centre: Floats) -> LocalFit | None:
+    basis = tangent_basis(len(centre))
+    design = np.c_[np.ones(len(alphas)), (alphas - centre) @ basis]
+    coefficients, pulls = _fit_softmax(design, shares)
+    if np.linalg.cond(coefficients[1:]) > 1e4 or np.linalg.cond(design) > 1e6:
+        return None
+    per_logit = np.linalg.inv(coefficients[1:])
+    at_root = np.r_[1, -coefficients[0] @ per_logit]
+    inverse = np.linalg.pinv(design)
+    leverage = np.einsum("ij,ji->i", design, inverse).clip(max=0.9)
+    # How far leaving out each sample would move the intercepts and slopes, in units of α.
+    moves = pulls @ per_logit / (1 - leverage)[:, None, None]
+    wobble = np.linalg.norm(moves[:, 1:]) / (len(centre) - 1)
+    return LocalFit(
+        centre + basis @ at_root[1:],
+        np.linalg.norm(at_root @ moves @ basis.T, axis=0),
+        per_logit @ basis.T,
+        bool(wobble < _MOST_WOBBLE),
+        bool(np.square(at_root @ inverse).sum() < leverage.max()),
+    )
+
+
+def _fit_softmax(design: Floats, shares: Floats) -> tuple[Floats, Floats]:
     """Minimise the cross-entropy by Newton's method.
 
     Returns the coefficients, and how far each sample pulls them, from which come the errors.
@@ -77,7 +98,8 @@ def _fit_softmax(design: Floats, shares: Floats, start: Floats) -> tuple[Floats,
         entropy = -(shares * log_softmax(design @ trial @ basis.T, axis=1)).sum()
         return float(entropy + _RIDGE * np.square(trial).sum() / 2)
 
-    best, size = start, start.size
+    best = np.zeros((design.shape[1], basis.shape[1]))
+    size = best.size
     for _ in range(50):
         fitted = softmax(design @ best @ basis.T, axis=1)
         gradients = (design[:, :, None] * ((shares - fitted) @ basis)[:, None]).reshape(-1, size)
@@ -104,8 +126,8 @@ def by_shrinking_cube(alphas: Floats, labels: Array, count: int, seed: int) -> P
     for run in range(_CUBE_RUNS):
         centre, side = np.full(count, 1 / count), 1.0
         for level in range(12):
-            shifts = uniform(seed + 100 * run + level, (100, count)) - 0.5
-            trials = onto_simplex(centre + side / 2 * (shifts - shifts.mean(axis=1)[:, None]))
+            shifts = uniform(seed + 100 * run + level, (200, count)) - 0.5
+            trials = onto_simplex(centre + side * (shifts - shifts.mean(axis=1)[:, None]))
             held = np.array(
                 [
                     tree.query_ball_point(trials, side / 4, np.inf, return_length=True)

@@ -8,7 +8,8 @@ from hopscape.engine.arrays import Array, Floats
 from hopscape.engine.diagram.simplex import tangent_basis
 
 # Chosen against fresh full-length runs on seven pattern sets; the error is flat around it.
-_SMOOTHING = 7e-4
+# With fewer patterns the samples lie closer together, and need less.
+_SMOOTHING = {2: 2e-5, 3: 2e-4, 4: 7e-4}
 _SHARE_FLOOR = 0.01
 _MAX_CENTRES = 2000
 _VOXELS = {2: 400, 3: 160, 4: 48}
@@ -31,7 +32,11 @@ class SmoothFill:
         self._basis = tangent_basis(alphas.shape[1])
         points, values, counts = _pooled(alphas @ self._basis, values)
         self._spline = RBFInterpolator(
-            points, values, kernel="cubic", degree=1, smoothing=_SMOOTHING / counts
+            points,
+            values,
+            kernel="cubic",
+            degree=1,
+            smoothing=_SMOOTHING[min(alphas.shape[1], 4)] / counts,
         )
 
     def __call__(self, alphas: Floats) -> Floats:

@@ -84,8 +84,7 @@ def _weights(
     if focus is None and not settings.patterns.twins():
         chosen = _around_point(taken, shares, int(size * _AT_POINT), seed)
     chosen = np.r_[chosen, _spaced(candidates[: 8 * size], taken, int(size * _ANYWHERE))]
-    distinct = ~np.triu(np.abs(settings.patterns.correlations()) == 1, 1).any(axis=0)
-    scores = fill(candidates)[:, distinct]
+    scores = fill(candidates)
     near_walls = candidates[np.argsort(lead(scores), kind="stable")[: _KEPT * size]]
     chosen = np.r_[chosen, _spaced(near_walls, taken, size - len(chosen))]
     # Any first part of the round then has some of each kind.

@@ -95,9 +95,15 @@ def run_sample(
             if cancel and cancel.is_set():
                 raise Cancelled
             simulation.run(min(look - simulation.steps, _CANCEL_EVERY))
-        if lead(simulation.shares()) > PLAIN_LEAD:
+        if lead(_phase_shares(simulation.frame())) > PLAIN_LEAD:
             break
     return _judge(task, simulation.frame(), noise)
+
+
+def _phase_shares(frame: Frame) -> Floats:
+    """Return the shares, with those of equal patterns all given to the first of them."""
+    shares = frame.shares()
+    return np.bincount(frame.model.patterns.originals, shares, len(shares)).astype(float)
 
 
 def _looks(full: int, first: int) -> Iterator[int]:
@@ -108,14 +114,14 @@ def _looks(full: int, first: int) -> Iterator[int]:
 
 
 def _judge(task: Task, end: Frame, noise: Frame) -> Sample:
-    winner = int(end.shares().argmax())
+    winner = int(_phase_shares(end).argmax())
     pattern, mean = end.model.patterns[winner], end.mean_cell(winner)
     # Cells picked for being nearest to a pattern resemble it even in noise; discount that.
     agreement, chance = np.abs(mean).mean(), np.abs(noise.mean_cell(winner)).mean()
     return Sample(
         *task,
         end.steps,
-        end.shares(),
+        _phase_shares(end),
         end.distances(),
         np.where(mean == 0, pattern, np.sign(mean)).astype(np.int8),
         float(np.clip((agreement - chance) / max(1 - chance, 1e-9), 0, 1)),

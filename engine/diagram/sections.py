@@ -105,8 +105,8 @@ class Cut:
 
     def stack(self, count: int) -> list["Cut"]:
         """Return evenly spaced parallel cuts, of which this is one."""
-        # The last third before a single corner is all one colour, so spend the cuts elsewhere.
-        reach = max(0.7, self.level + 0.01) if self.corners and len(self.corners) == 1 else 1
+        # The last stretch before a single corner is all one colour, so spend the cuts elsewhere.
+        reach = max(0.56, self.level + 0.01) if self.corners and len(self.corners) == 1 else 1
         gap = min(reach, 1) / count
         return [self.at(self.level % gap + gap * index) for index in range(count)]
 

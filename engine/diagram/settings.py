@@ -108,10 +108,14 @@ class Settings:
 
     def differences(self, other: "Settings") -> str:
         """Say how `other` differs from these settings, or return "" if it does not."""
-        mine, theirs = self.as_dict(), other.as_dict()
+        mine, theirs = (
+            one.as_dict() | {"size": "{}x{}".format(*one.size)} for one in (self, other)
+        )
+        # The usual length of a run follows from the size and the protocol.
+        implied = ["steps"] * ((self.size, self.protocol) != (other.size, other.protocol))
         changed = [
             f"{name} {mine[name]}, not {theirs[name]}"
             for name in mine
-            if name != "patterns" and mine[name] != theirs[name]
+            if name not in ("patterns", *implied) and mine[name] != theirs[name]
         ]
         return "; ".join(["other patterns"] * (self.patterns != other.patterns) + changed)

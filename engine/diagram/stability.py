@@ -38,7 +38,10 @@ class Stability:
             run_sample(self.settings, task, cancel, stop_early=False)
             for task in _tasks(self.settings, self.alpha)
         ]
-        self.stable = [bool(run.shares[k] == run.shares.max()) for k, run in enumerate(self.runs)]
+        self.stable = [
+            bool(run.shares.argmax() == k)
+            for k, run in zip(self.settings.patterns.originals, self.runs, strict=True)
+        ]
 
     def rows(self) -> list[dict[str, Any]]:
         """Return, for each boundary, what won inside it and the verdict."""

@@ -95,6 +95,16 @@ class Experiment(Record):
     def sites(self) -> int:
         return self.size[0] * self.size[1]
 
+    @property
+    def by_sign(self) -> bool:
+        """Whether the contest is between a pattern and its negative, which shares cannot see."""
+        fills = {self.background, *(shape.fill for shape in self.shapes)}
+        if len(self.patterns) == 1 or any(map(is_random, fills)):
+            return len(self.patterns) == 1
+        cells = np.array([self.patterns.signed(fill, "fill") for fill in fills], int)
+        overlaps = (cells * cells[0]).mean(axis=(1, 2))
+        return set(overlaps) == {1, -1}
+
     def check(self, values: Mapping[str, Any]) -> None:
         """Refuse conditions that this experiment's lattice cannot take."""
         if "alpha" in values:

@@ -79,7 +79,7 @@ class Frame:
         height, width = cell = self.model.patterns.cell_shape
         radius = max(cell) // 2
         padded, tiles, reach = disc_arguments(
-            self.model, _extended_by_cells(self.spins, cell, radius), radius
+            self.model, extended_by_cells(self.spins, cell, radius), radius
         )
         reach[:] = 0
         reach[radius - width // 2 :][:width] = radius - height // 2 + np.array([0, height])
@@ -97,13 +97,11 @@ class Frame:
         """Return the number of edges between unlike domains, inside the lattice."""
         return int(sum(np.count_nonzero(edges) for edges in self.contours()))
 
-    def winner(self) -> int | None:
-        """Return the pattern that holds 95 % of the lattice, if any does.
-
-        A lone pattern is judged by sign: the size of its overlap must reach 0.95.
-        """
-        scores = self.shares() if len(self.model.patterns) > 1 else np.abs(self.overlaps())
-        return int(scores.argmax()) if scores.max() >= 0.95 else None
+    def winner(self, by_sign: bool = False) -> int | None:
+        """Return any pattern that holds 95 % of the cells; `by_sign`, 95 % must share one sign."""
+        k = int(self.shares().argmax())
+        one_sign = abs(self.overlaps()[k]) >= 0.9 * (1 - 2 * self.distances()[k])
+        return k if self.shares()[k] >= 0.95 and (one_sign or not by_sign) else None
 
     def field_at(self, row: int, col: int) -> float:
         """Return the local field of one site."""
@@ -131,7 +129,7 @@ def disc_arguments(model: Model, padded: Spins, radius: int) -> tuple[Spins, Spi
     return padded, tile(model.patterns.cells, shape, (-radius, -radius)), reach
 
 
-def _extended_by_cells(spins: Spins, cell: tuple[int, int], width: int) -> Spins:
+def extended_by_cells(spins: Array, cell: tuple[int, int], width: int) -> Array:
     """Pad by repeating the outermost cells, so that a phase looks the same up to the edge."""
     padded = np.pad(spins, width)
     for view, side, period in zip((padded, padded.T), spins.shape, cell, strict=True):

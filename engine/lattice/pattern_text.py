@@ -1,4 +1,8 @@
-"""Pattern sets as text: drawings in '#' and '.', or grids of 0/1 or ±1 from a spreadsheet."""
+"""Pattern sets as text: drawings in '#' and '.', or grids of 0/1 or ±1 from a spreadsheet.
+
+Lines are split into cells, sorted into rows and headings, and grouped into patterns. Whatever could
+be read in two ways is refused, naming its line.
+"""
 
 import csv
 import re
@@ -8,25 +12,37 @@ from dataclasses import dataclass, field
 from hopscape.engine.errors import InputError
 from hopscape.engine.lattice.patterns import PatternSet, cell_rows
 
-_SYMBOLS = {"#": 1, "X": 1, "x": 1, "*": 1, "+": 1, "1": 1, ".": -1, "-": -1, "0": 0}
+# A file keeps to one of these, or else to numbers. Each is the symbols for +1, then for −1.
+_DRAWINGS = [("#", "."), ("+", "-"), ("Xx", "."), ("*", "."), ("#", "-"), ("Xx", "Oo"), ("Xx", "-")]
+_WORDS = {"true": 1, "false": 0}
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d*)?([eE][+-]?\d+)?")
-_MINUS_SIGNS = str.maketrans({"−": "-", "–": "-", "…": "..."})
-_EXPECTED = "rows of '#' and '.', of 0 and 1, or of 1 and -1"
+_PLAIN = str.maketrans({"−": "-", "–": "-", "…": "...", "[": " ", "]": " "})
+_EXPECTED = "rows of '#' and '.', of 0 and 1, or of 1 and -1, with patterns one below another"
+
+Alphabet = tuple[str, str] | None
 
 
 @dataclass
 class _Line:
+    """`margin` counts the empty cells, or in a drawing the spaces, before the first cell."""
+
     number: int
     text: str
     cells: list[str]
+    margin: int = 0
 
-    @property
-    def values(self) -> list[float | None]:
-        """What each cell stands for; None where it is no symbol or number."""
+    def values(self, alphabet: Alphabet) -> list[float | None]:
+        """Return what each cell stands for; None where it is not of the alphabet."""
+        if alphabet:
+            signs = dict.fromkeys(alphabet[0], 1) | dict.fromkeys(alphabet[1], -1)
+            return [signs.get(cell) for cell in self.cells]
         return [
-            float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else _SYMBOLS.get(cell)
+            float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else _WORDS.get(cell.lower())
             for cell in self.cells
         ]
+
+    def is_clean(self, alphabet: Alphabet) -> bool:
+        return bool(self.cells) and set(self.values(alphabet)) <= {-1, 0, 1}
 
     @property
     def is_comment(self) -> bool:
@@ -51,8 +67,15 @@ def format_patterns(patterns: PatternSet) -> str:
 
 def parse_patterns(text: str) -> PatternSet:
     """Read a set from text, or raise naming the line that is wrong or ambiguous."""
-    lines = [_split(number, line) for number, line in enumerate(text.splitlines(), 1)]
-    groups = _group(_sections([line for line in lines if not re.match("sep=.$", line.text)]))
+    numbered = enumerate(text.splitlines(), 1)
+    lines = [_split(number, line) for number, line in numbered if not re.match("sep=.$", line)]
+
+    def support(alphabet: Alphabet) -> tuple[int, int]:
+        clean = [line.values(alphabet) for line in lines if line.is_clean(alphabet)]
+        return sum(len(set(values)) > 1 for values in clean), len(clean)
+
+    alphabet = max([*_DRAWINGS[:1], None, *_DRAWINGS[1:]], key=support)
+    groups = _group(_sections(lines, alphabet))
     first = groups[0][1]
     for _, rows in groups:
         if len(rows) != len(first):
@@ -60,86 +83,126 @@ def parse_patterns(text: str) -> PatternSet:
                 f"the pattern at line {rows[0].number} has {len(rows)} rows, "
                 f"but the one at line {first[0].number} has {len(first)}."
             )
-    cells = [[row.values for row in rows] for _, rows in groups]
+        _check_layout(rows)
+    cells = [[row.values(alphabet) for row in rows] for _, rows in groups]
     return PatternSet(cells, [name for name, _ in groups])  # type: ignore[arg-type]
 
 
 def _is_plain(name: str) -> bool:
-    return bool(re.fullmatch(r"(?![Xx])[^\W\d_]\w*", name))
+    return bool(re.fullmatch(r"(?i)(?![xo]|true|false)[^\W\d_]\w*", name))
 
 
 def _split(number: int, raw: str) -> _Line:
     text = raw.strip()
     if re.match(r"(?i)name:", text):
         return _Line(number, text, [text])
-    plain = text.translate(_MINUS_SIGNS)
+    plain = raw.translate(_PLAIN)[:4096]
     delimiter = next((mark for mark in ";\t," if mark in plain), None)
-    quoted = next(csv.reader([plain[:4096]], delimiter=delimiter or ",", skipinitialspace=True), [])
-    cells = [cell.strip() for cell in quoted]
-    filled = [i for i, cell in enumerate(cells) if cell]
-    cells = cells[filled[0] : filled[-1] + 1] if filled else []
+    quoted = next(csv.reader([plain], delimiter=delimiter or ",", skipinitialspace=True), [])
+    filled = [i for i, cell in enumerate(quoted) if cell.strip()]
+    if not filled:
+        return _Line(number, text, [])
+    cells, margin = [cell.strip() for cell in quoted[filled[0] : filled[-1] + 1]], filled[0]
     if len(cells) == 1:  # everything in one column, parted by spaces or not at all
-        text, cells = cells[0], cells[0].split()
+        text, cells = (cells[0] if delimiter or '"' in text else text), cells[0].split()
     if len(cells) == 1 and not re.fullmatch(r"[+-]1|[+-]?[01]\.0+([eE][+-]?0+)?", cells[0]):
         cells = list(cells[0])
-    return _Line(number, text, cells)
+    if not delimiter and not any(map(_NUMBER.fullmatch, cells)):
+        margin = len(raw) - len(raw.lstrip())
+    return _Line(number, text, cells, margin)
 
 
-def _sections(lines: list[_Line]) -> list[_Section]:
+def _sections(lines: list[_Line], alphabet: Alphabet) -> list[_Section]:
     """Tell rows from headings, and check every row."""
-    clean = [line for line in lines if line.cells and set(line.values) <= {-1, 0, 1}]
+    clean = [line for line in lines if line.is_clean(alphabet)]
     if not clean:
         gap = next((line for line in lines if "" in line.cells), None)
         hint = f"line {gap.number} has an empty cell" if gap else "no pattern found"
-        raise InputError(f"{hint}; expected {_EXPECTED}, with patterns one below another.")
+        raise InputError(f"{hint}; expected {_EXPECTED}.")
     widths = Counter(len(line.cells) for line in clean)
     width = max(widths, key=lambda size: (widths[size], size))
+    packed = any(line.text.isdecimal() and len(line.cells) == width for line in clean)
     sections, parted = [_Section(None)], True
     for line in lines:
-        if not line.cells:
+        last = sections[-1]
+        rule = re.fullmatch(r"([-=*#_~])\1{2,}|```\w*", line.text) and not line.is_clean(alphabet)
+        if not line.cells or rule:
             parted = True
-        elif _is_row(line, width):
-            _check_row(line, width)
+        elif _is_row(line, alphabet, width, packed):
+            _check_row(line, alphabet, width)
             if parted:
-                sections[-1].blocks.append([])
-            sections[-1].blocks[-1].append(line)
+                last.blocks.append([])
+            last.blocks[-1].append(line)
             parted = False
+        elif line.is_comment and not parted and not (last.heading and last.heading.is_comment):
+            raise InputError(
+                f"the comment at line {line.number} may or may not start a new pattern; "
+                "remove it, or put an empty line before it."
+            )
         else:
-            if not (line.is_comment and sections[-1].heading and not sections[-1].blocks):
+            if not (line.is_comment and last.heading and not last.blocks):
                 sections.append(_Section(line))
             parted = True
     return sections
 
 
-def _is_row(line: _Line, width: int) -> bool:
-    known = sum(value is not None for value in line.values)
-    count = len(line.cells)
-    if count != width and re.fullmatch(r"\w|[1-9]\d", line.text):
-        return False  # a pattern called 1 or X
+def _is_row(line: _Line, alphabet: Alphabet, width: int, packed: bool) -> bool:
+    """Whether a line is meant as a row, even a faulty one. `packed` rows look like 0110."""
+    count, clean = len(line.cells), line.is_clean(alphabet)
+    if count != width and re.fullmatch(r"\w|[1-9]\d", line.text):  # a pattern called 1 or X
+        return clean and packed
     if line.is_comment or re.fullmatch(r"(?i)name:.*|[a-w]+\d+", line.text):
         return False
-    return known == count > 2 or known == count == width or (2 * known > count >= width)
+    start = _split(line.number, line.text.split()[0] if line.text else "")
+    if start.is_clean(alphabet) and len(start.cells) == width > 1:  # a row, and then something
+        return True
+    known = sum(value is not None for value in line.values(alphabet))
+    drawn = re.fullmatch(r"[-+#.*\d\s]+", line.text)
+    return bool(drawn) or known == count or 2 * known > count >= width
 
 
-def _check_row(line: _Line, width: int) -> None:
-    for cell, value in zip(line.cells, line.values, strict=True):
+def _check_row(line: _Line, alphabet: Alphabet, width: int) -> None:
+    for cell, value in zip(line.cells, line.values(alphabet), strict=True):
         if value not in (-1, 0, 1):
             what = repr(cell) if cell else "an empty cell"
-            raise InputError(f"line {line.number} has {what}; expected {_EXPECTED}.")
+            hint = " Leave out any row or column numbers." * (value is not None)
+            raise InputError(f"line {line.number} has {what}; expected {_EXPECTED}.{hint}")
     if len(line.cells) != width:
+        hint = f" If it is a name, write 'name: {line.text}'." * (len(line.text) < 3)
         raise InputError(
-            f"line {line.number} has {len(line.cells)} cells, but most rows have {width}."
+            f"line {line.number} has {len(line.cells)} cells, but most rows have {width}.{hint}"
+        )
+
+
+def _check_layout(rows: list[_Line]) -> None:
+    """Refuse blanks that carry meaning: as spins, or as the gap between two patterns."""
+    for row in rows:
+        if row.margin != rows[0].margin:
+            raise InputError(
+                f"line {row.number} starts in another column than line {rows[0].number}; "
+                "write every cell, leaving none blank."
+            )
+    gaps = [[len(gap) for gap in re.findall(" +", row.text)] for row in rows]
+    if all(each and max(each) >= min(each) + 2 for each in gaps) and len(rows) > 1:
+        raise InputError(
+            f"line {rows[0].number} seems to hold patterns side by side; put them one below "
+            "another."
         )
 
 
 def _group(sections: list[_Section]) -> list[tuple[str, list[_Line]]]:
     """Decide whether names or empty lines part the patterns."""
-    while not sections[0].blocks:  # titles
+    while sections and not sections[0].blocks:  # titles
         sections = sections[1:]
+    if not sections:
+        raise InputError(f"no pattern found; expected {_EXPECTED}.")
     for section in sections:
         if section.heading and not section.blocks and not section.heading.is_comment:
             line = section.heading
-            raise InputError(f"line {line.number} ({line.text[:30]!r}) has no rows under it.")
+            raise InputError(
+                f"line {line.number} ({line.text[:30]!r}) reads as a name, but has no rows under "
+                "it; start a note with '# '."
+            )
     sections = [section for section in sections if section.blocks]
     blocks = [block for section in sections for block in section.blocks]
     heights = {len(block) for block in blocks}

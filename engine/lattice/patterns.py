@@ -1,6 +1,7 @@
 """A named set of ±1 patterns, each tiled over the plane from row 0, column 0."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -69,6 +70,11 @@ class PatternSet:
         """Return the (K, K) means of P_j P_k over a cell."""
         flat = self.cells.reshape(len(self), -1).astype(float)
         return np.asarray(flat @ flat.T / flat.shape[1])
+
+    @cached_property
+    def originals(self) -> Array:
+        """For each pattern, the first that is equal to it up to sign: usually itself."""
+        return frozen((np.abs(self.correlations()) == 1).argmax(axis=0))
 
     def twins(self) -> str:
         """Say in words which patterns are equal up to sign, or return "" if none are."""

@@ -69,12 +69,16 @@ class Run:
             self._simulation.run(min(stops) - self.steps)
             self._apply_due()
 
+    def winner(self) -> int | None:
+        """Return the pattern that has won by now, if any: see `Frame.winner`."""
+        return self.frame().winner(self.experiment.by_sign)
+
     def run_until_won(self, limit: float) -> int | None:
-        """Go on for up to `limit` steps, looking after each sweep for `Frame.winner`."""
+        """Go on for up to `limit` steps, looking after each sweep for a `winner`."""
         end, sites = self.steps + whole("steps", limit, 0, MAX_STEPS), self.experiment.sites
         while self.steps < end:
             self.run(min(sites - self.steps % sites, end - self.steps))
-            if not self.steps % sites and (winner := self.frame().winner()) is not None:
+            if not self.steps % sites and (winner := self.winner()) is not None:
                 return winner
         return None
 
@@ -154,9 +158,7 @@ def frame_steps(first: float, last: float, count: int, spacing: str = "even") ->
         return [last]
     if choice("spacing", spacing, SPACINGS) == "even":
         return [first + span * index // (count - 1) for index in range(count)]
-    grown = np.geomspace(max(span / 1e4, 1), span, count - 1)[:-1]
-    return [
-        first,
-        *(first + max(round(since), n) for n, since in enumerate(grown.tolist(), 1)),
-        last,
-    ]
+    steps = [first]
+    for since in np.geomspace(max(span / 1e4, 1), span, count - 1)[:-1].tolist():
+        steps.append(max(first + round(since), steps[-1] + 1))
+    return [*steps, last]

@@ -25,7 +25,9 @@ class Record(BaseModel):
         try:
             super().__init__(**values)
         except ValidationError as error:
-            raise InputError(_sentence(type(self), error)) from None
+            sentence = _sentence(type(self), error)
+            cause = error.errors()[0].get("ctx", {}).get("error")
+            raise (cause if cause and str(cause) == sentence else InputError(sentence)) from None
 
     def replace(self, **changes: Any) -> Self:
         """Return a checked copy with some values changed."""
@@ -34,14 +36,23 @@ class Record(BaseModel):
 
 
 def _sentence(record: type[Record], error: ValidationError) -> str:
-    first = error.errors()[0]
-    path = [f"number {part + 1}" if isinstance(part, int) else part for part in first["loc"]]
-    where = " ".join(part for part in path if "[" not in part)
+    first = min(error.errors(), key=lambda one: one["type"] != "extra_forbidden")
+    path = [f"item {part + 1}" if isinstance(part, int) else part for part in first["loc"]]
+    where = ", ".join(part for part in path if "[" not in part)
     if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
-        return f"{where}: {cause}" if len(path) > 1 else str(cause)
+        nested = len(path) > 1 or path == ["schedule"]
+        return f"In {where}: {cause}".replace(": In ", ", ", 1) if nested else str(cause)
+    if first["type"].startswith("union_tag"):
+        given = first.get("ctx", {})
+        kinds = (
+            f"one of {given['expected_tags']}, not '{given['tag']}'" if "tag" in given else "given"
+        )
+        return f"In {where}: kind must be {kinds}."
     if first["type"] == "extra_forbidden":
         close = difflib.get_close_matches(path[-1], record.model_fields, 1)
         return f"'{where}' is not a setting" + (f"; did you mean '{close[0]}'?" if close else ".")
     if first["type"] == "missing":
         return f"{where} is missing."
-    return f"{where}: {first['msg'][0].lower()}{first['msg'][1:]}, not {str(first['input'])[:60]}."
+    return (
+        f"In {where}: {first['msg'][0].lower()}{first['msg'][1:]}, not {str(first['input'])[:60]}."
+    )

@@ -234,7 +234,10 @@ class Simulation:
             if start.strip().casefold() == "random":
                 return random_spins(derive(self._seed, Stream.START), size)
             return tile(self._model.patterns.signed(start, "start", ["random"]), size)
-        spins = np.asarray(start)
+        try:
+            spins = np.asarray(start)
+        except ValueError:
+            raise InputError("The rows of the spins differ in length.") from None
         if spins.shape != size:
             raise InputError(f"The spins have shape {spins.shape}, but the lattice is {size}.")
         if spins.dtype.kind not in "iuf" or not (np.abs(spins) == 1).all():

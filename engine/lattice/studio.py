@@ -1,6 +1,6 @@
 """A live run with its timeline and its undo history: all that the window does to a lattice."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from threading import Event
 from typing import Any, NamedTuple
 
@@ -13,13 +13,18 @@ from hopscape.engine.lattice.recording import open_recording
 from hopscape.engine.lattice.run import Run
 from hopscape.engine.lattice.timeline import Timeline
 
-UNDO_BUDGET = 128 << 20  # bytes
+UNDO_BUDGET = 300 << 20  # bytes
 MAX_UNDO = 200
 
 
 class _State(NamedTuple):
     experiment: Experiment
     moment: Moment
+    timeline: Timeline | None
+
+    @property
+    def size(self) -> int:
+        return len(self.moment.bits) * (1 + len(self.timeline.entries if self.timeline else ()))
 
 
 class Studio:
@@ -48,7 +53,7 @@ class Studio:
         """Begin an experiment at step 0."""
         run = Run(experiment)
         self._remember(self._state(), gesture)
-        self._adopt(run)
+        self.run, self.timeline = run, Timeline(experiment.sites)
 
     def change(self, *changes: dict[str, Any], gesture: Hashable = None) -> None:
         """Set conditions or paint strokes now. Whatever came after this step is dropped."""
@@ -57,10 +62,11 @@ class Studio:
         self._remember(before, gesture)
         self.timeline = self.timeline.before(self.run.steps)
 
-    def amend(self, **values: Any) -> None:
-        """Change what does not affect the run, such as colours."""
-        self._remember(self._state(), None)
-        self.run.experiment = self.run.experiment.replace(**values)
+    def amend(self, edit: Callable[[Experiment], Experiment]) -> None:
+        """Change what does not affect the spins, such as names and colours."""
+        state = self._state()
+        self.run = Run(edit(state.experiment), state.moment)
+        self._remember(state, None)
 
     def seek(self, step: int, cancel: Event | None = None) -> None:
         self.run.seek(step, self.timeline.moments, cancel)
@@ -73,13 +79,14 @@ class Studio:
         picks = np.linspace(0, len(recording) - 1, min(len(recording), timeline.capacity))
         for index in picks.round().astype(int):
             timeline.add(Run(recording.experiment, recording[index]).frame())
-        run = recording.resume()
-        self._remember(self._state(), None)
-        self.run, self.timeline = run, timeline
+        timeline.add(Run(recording.experiment).frame())
+        self.run, self.timeline = recording.resume(), timeline
+        self.forget()
 
     def forget(self) -> None:
         """Empty the undo history."""
         self._undo.clear()
+        self._redo.clear()
 
     def undo(self) -> None:
         self._swap(self._undo, self._redo)
@@ -89,24 +96,29 @@ class Studio:
 
     def _swap(self, source: list[_State], other: list[_State]) -> None:
         if source:
-            other.append(self._state())
-            self._adopt(Run(*source.pop()))
-            self._gesture = None
+            experiment, moment, timeline = source.pop()
+            if timeline is None:  # keep what the two runs have in common
+                shared = self.timeline.before(self.run.experiment.agrees_until(experiment))
+                timeline = Timeline(experiment.sites, shared.entries)
+            _push(other, self._state())
+            self.run, self.timeline, self._gesture = Run(experiment, moment), timeline, None
 
     def _state(self) -> _State:
-        return _State(self.run.experiment, Moment.of(self.run.frame()))
+        return _State(self.run.experiment, Moment.of(self.run.frame()), self.timeline)
 
     def _remember(self, state: _State | None, gesture: Hashable) -> None:
         if state and (gesture is None or gesture != self._gesture):
-            self._undo.append(state)
-            while len(self._undo) > MAX_UNDO or (
-                sum(len(one.moment.bits) for one in self._undo) > UNDO_BUDGET
-            ):
-                del self._undo[0]
+            _push(self._undo, state)
         self._gesture = gesture
         self._redo.clear()
 
-    def _adopt(self, run: Run) -> None:
-        """Switch runs, keeping the part of the timeline that the two have in common."""
-        shared = self.timeline.before(self.run.experiment.agrees_until(run.experiment))
-        self.run, self.timeline = run, Timeline(run.experiment.sites, shared.entries)
+
+def _push(stack: list[_State], state: _State) -> None:
+    """Add a state. Over budget, the oldest states lose their timelines, and then go altogether."""
+    stack.append(state)
+    del stack[:-MAX_UNDO]
+    for index, old in enumerate(stack):
+        if sum(one.size for one in stack) <= UNDO_BUDGET:
+            return
+        stack[index] = old._replace(timeline=None)
+    del stack[: -max(UNDO_BUDGET // max(one.size for one in stack), 1)]

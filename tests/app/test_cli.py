@@ -79,6 +79,8 @@ def test_a_recording_continues_and_films(ask):
 def test_running_until_a_phase_has_won(ask):
     result = ask("run absorption --until-won")
     assert result["winner"] == "P1" and result["steps"] in (62_500, 125_000)
+    spiral = ask("run spiral --until-won --steps 1e9")
+    assert 3.73e7 < spiral["steps"] < 1e8 and spiral["overlaps"][0] > 0.89
 
 
 @pytest.mark.parametrize("scene", ["absorption", "coexistence", "spiral"])

@@ -155,7 +155,7 @@ def test_the_flat_view_shows_the_right_phase_and_ticks(classic, cut):
 @pytest.mark.parametrize("save", ["save_tetrahedron", "save_cut", "save_contact_sheet"])
 def test_figures_show_every_phase(small_diagram, here, save):
     view = (
-        {"cut": Cut.of_corners([0, 1], 0.36)}
+        {"cut": Cut.of_corners([0, 1], 0.5)}
         if save == "save_cut"
         else {"look": render.Look("cutaway")}
     )
@@ -197,7 +197,7 @@ def test_strips_and_series_plots(classic, here):
 
 @pytest.mark.parametrize("save", ["save_turntable", "save_cut_movie"])
 def test_diagram_movies_move(small_diagram, here, save):
-    getattr(render, save)(small_diagram, "a.mkv", frames=3, pixels=200)
+    getattr(render, save)(small_diagram, "a.mkv", frames=3, pixels=200, look=render.Look("cutaway"))
     pictures = decode("a.mkv")
     assert len(pictures) == 3 and len(pictures[0]) == 200
     assert (pictures[0] != pictures[1]).mean() > 0.03 and hue_shares(

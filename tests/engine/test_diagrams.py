@@ -85,7 +85,15 @@ def test_no_point_is_made_up(classic):
         for method in ("root", "cube"):
             point = diagram.coexistence(method)
             assert point.alpha is None and point.error is None and words in point.note
-    assert twins.volumes()[2] == 0
+    assert twins.volumes()[2] == 0 and twins.outcome_at([0.5, 0, 0.5]) == ["recalled"]
+    assert "disordered everywhere" in sweep(classic, beta=0, **small).coexistence().note
+
+
+@pytest.mark.parametrize("seed", range(1, 5))
+def test_two_phases_always_meet_at_their_wall(seed):
+    diagram = sweep(random_patterns(2, (3, 4), 0.2, seed=1), size=(60, 60), seed=seed)
+    point = diagram.coexistence()
+    assert point.alpha[1] == pytest.approx(diagram.volumes()[0], abs=3 * point.error[0] + 0.002)
 
 
 @pytest.mark.parametrize("count", [2, 3, 5])

@@ -119,7 +119,7 @@ def test_cutting_a_run_changes_nothing(classic, size, beta):
         cut.energy()
     whole.run(sum(pieces))
     other.run(sum(pieces))
-    assert (whole.spins == cut.spins).all() and (whole.spins != other.spins).any()
+    assert (whole.spins == cut.spins).all() and whole.flips != other.flips
     assert (whole.steps, whole.flips) == (cut.steps, cut.flips)
 
 

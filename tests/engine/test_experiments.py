@@ -79,7 +79,8 @@ def test_the_quench_gives_p1_with_patches_of_its_negative():
 
 def test_hysteresis_lags():
     falling, rising = frames_of("hysteresis", [0, 3e7])
-    assert falling.model.field == 0 == pytest.approx(rising.model.field, abs=1e-3)
+    assert falling.model.field == 0
+    assert -0.35 * 65536 / 1.5e7 < rising.model.field <= 0  # at most one update behind
     assert falling.overlaps()[0] > 0.9 and rising.overlaps()[0] < -0.9
 
 

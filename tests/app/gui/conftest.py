@@ -49,6 +49,8 @@ class User:
         return self.window.workspace.snapshot.frame.spins
 
     def key(self, key, modifier=Qt.KeyboardModifier.NoModifier):
+        self.window.activateWindow()
+        self.until(self.window.isActiveWindow)
         self.window.lattice.canvas.setFocus()
         self.qtbot.keyClick(self.window.lattice.canvas, key, modifier)
 

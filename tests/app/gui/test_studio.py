@@ -132,7 +132,7 @@ def test_the_whole_way_with_mouse_and_keys(user, classic):
     last, end = user.spins, workspace.steps
     user.names.append("film.mkv")
     user.dialog().findChildren(type(window.model.rows))[0].setValue(5)
-    user.dialog().accept()
+    user.qtbot.keyClick(user.dialog(), Key.Key_Return)
     user.settle()
     with av.open("film.mkv") as container:
         pictures = [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]
@@ -176,6 +176,26 @@ def test_pattern_edits_undo(user, classic):
         user.key(Key.Key_Z, CTRL)
     user.settle()
     assert workspace.experiment.patterns == classic and not window.commands["undo"].isEnabled()
+
+
+def test_renaming_and_undoing_keep_the_timeline(user):
+    window = user.open("spiral")
+    workspace = window.workspace
+    user.until(lambda: workspace.snapshot and len(workspace.snapshot.timeline.entries) > 5)
+    user.pause()
+    spins, end = user.spins, workspace.steps
+    user.until(lambda: workspace.snapshot.timeline.moments[-1].steps == end)
+    window.tabs.setCurrentIndex(1)
+    user.type(window.patterns.name, "diamond")
+    assert (user.spins == spins).all() and workspace.experiment.shapes[0].fill == "-diamond"
+    for keys in [(Key.Key_BracketLeft,), (Key.Key_Q,), (Key.Key_Z, CTRL)]:
+        user.key(*keys)
+        user.settle()
+    assert workspace.steps < end == workspace.snapshot.timeline.moments[-1].steps
+    user.answers.append("Discard")
+    window.files.open("quench")
+    user.pause()
+    assert not window.commands["undo"].isEnabled()  # or saving could write another experiment
 
 
 def test_a_schedule_typed_in_is_followed(user):
@@ -249,6 +269,7 @@ def test_unsaved_work_is_asked_about_and_survives_a_crash(user):
 
     window = user.open()
     user.click(window.messages.buttons["Restore it"])
+    window.atlas.stop()
     assert (user.spins == spins).all()
     user.answers.append("Save")
     user.names.append("back.toml")
