@@ -78,7 +78,7 @@ class FlatView(pg.GraphicsView):  # type: ignore[misc]
         scenery, flat = self._atlas.scenery, self._atlas.flat
         self.flat = flat
         self.image.setVisible(bool(flat))
-        self.viewport().update()
+        self.scene().update()
         room = np.array([self.box.width(), self.box.height()])
         if not (scenery and flat) or room.min() < 100:
             return
@@ -164,17 +164,17 @@ class FlatView(pg.GraphicsView):  # type: ignore[misc]
         painter.restore()
 
     def _letter(self, painter: QPainter, flat: Flat, names: tuple[str, ...]) -> None:
+        origin = self.pixel_of(np.zeros(2))
+        unit = self.pixel_of(np.ones(2))[0] - origin[0]
+
         def write(item: Label, offset: float, font: QFont) -> None:
             painter.setFont(font)
             metrics, outward = painter.fontMetrics(), item.outward * [1, -1]
             text = metrics.elidedText(item.text, Qt.TextElideMode.ElideRight, 80)
             half = np.array([metrics.horizontalAdvance(text) + 2, metrics.height()]) / 2
-            centre = self.pixel_of(item.place) + outward * (offset + half * 0.9)
-            centre[0] = (
-                np.clip(centre[0], half[0], self.width() - half[0])
-                if not self._zoomed
-                else centre[0]
-            )
+            centre = origin + item.place * [unit, -unit] + outward * (offset + half * 0.9)
+            if not self._zoomed:
+                centre[0] = min(max(centre[0], half[0]), self.width() - half[0])
             painter.drawText(
                 QRectF(*(centre - half), *(2 * half)), Qt.AlignmentFlag.AlignCenter, text
             )
@@ -182,10 +182,9 @@ class FlatView(pg.GraphicsView):  # type: ignore[misc]
         small, bold = QFont(self.font()), QFont(self.font())
         small.setPointSizeF(small.pointSizeF() * 0.82)
         bold.setBold(True)
-        unit = float(np.ptp(self.pixel_of(np.array([[0, 0], [1, 0]]))[:, 0]))
         ticks, titles = side_labels(flat, max(32 / max(unit, 1e-9), 0.005))
         for tick in ticks:
-            start = self.pixel_of(tick.place)
+            start = origin + tick.place * [unit, -unit]
             painter.drawLine(QPointF(*start), QPointF(*(start + 4 * tick.outward * [1, -1])))
             write(tick, 5, small)
         for title in titles:

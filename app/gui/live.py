@@ -25,8 +25,9 @@ from hopscape.engine.lattice.timeline import Timeline
 
 WON = "won"
 _BATCH_SECONDS = 0.004
+_SLOW_FRAME = 1 / 36  # pictures that are costly come no faster, to leave the engine its core
 _KEEP_EVERY = 0.05  # seconds between kept frames, at least
-_KEEP_SHARE = 0.2  # of the painter's time goes to measuring, at most
+_KEEP_SHARE = 0.08  # of the painter's time goes to measuring, at most
 
 
 class Lens(NamedTuple):
@@ -85,6 +86,7 @@ class Live:
         self.closing = Event()
         self._commands: SimpleQueue[_Command] = SimpleQueue()
         self._sent = self._done = 0
+        self._offered_at = self._paint_seconds = 0.0
         self._snapshots: deque[Snapshot] = deque(maxlen=1)
         self._pictures: deque[Picture] = deque(maxlen=1)
         self._offered, self._wanted = Event(), Event()
@@ -128,7 +130,10 @@ class Live:
         self._offer()
         batch, owed, last, stale = 1024.0, 0.0, time.perf_counter(), False
         while not self.closing.is_set():
-            if stale and (self._wanted.is_set() or not self.running):
+            due = time.perf_counter() > self._offered_at + min(
+                10 * self._paint_seconds, _SLOW_FRAME
+            )
+            if stale and ((due and self._wanted.is_set()) or not self.running):
                 self._offer()
                 stale = False
             idle = not self.running or (owed < batch and self.speed < math.inf)
@@ -189,6 +194,7 @@ class Live:
     def _offer(self) -> None:
         studio, run = self.studio, self.studio.run
         self._wanted.clear()
+        self._offered_at = time.perf_counter()
         self._snapshots.append(
             Snapshot(
                 self._done,
@@ -210,10 +216,10 @@ class Live:
             self._offered.clear()
             if not self._snapshots:
                 continue
-            snapshot, lens = self._snapshots.pop(), self.lens
+            snapshot, lens, clock = self._snapshots.pop(), self.lens, time.thread_time()
             try:
                 self._pictures.append(Picture(snapshot, lens, lattice_codes(snapshot.frame, *lens)))
-                began = time.perf_counter()
+                began, self._paint_seconds = time.perf_counter(), time.thread_time() - clock
                 if began > next_keep or not (snapshot.running or self._snapshots):
                     snapshot.timeline.add(snapshot.frame)
                     next_keep = began + max(

@@ -1,27 +1,32 @@
 """The tetrahedron, in vispy. Dragging turns it, with Shift tilts the cut, with Ctrl moves it."""
 
 import time
+from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext
 from PySide6.QtWidgets import QWidget
 
 from hopscape.app.gui.atlas import Atlas
 from hopscape.app.gui.flat_view import PICK_PIXELS
-from hopscape.app.gui.theme import as_rgb, ink, line_colours, on_scheme, paper
-from hopscape.app.gui.widgets import column, tip
+from hopscape.app.gui.jobs import Job
+from hopscape.app.gui.scenery import Scenery
+from hopscape.app.gui.theme import as_rgb, ink, line_colours, on_scheme, paper, qcolour
+from hopscape.app.gui.widgets import column, label, tip
 from hopscape.app.render.colours import mix
 from hopscape.app.render.solid import LINE_STYLES, Camera, Scene, build_scene, removed_part
 from hopscape.engine.arrays import Array, Floats
 from hopscape.engine.diagram.diagram import Diagram
+from hopscape.engine.diagram.phases import PhaseMap
 from hopscape.engine.diagram.sections import Cut, Flat
 from hopscape.engine.diagram.simplex import TETRAHEDRON
 
 _DEGREES_A_PIXEL = 0.45
 # While the cut is dragged, this view takes at most this part of the time, to keep the rest fluid.
 _TIME_SHARE = 0.3
+_DRAW_SECONDS = 0.02  # on software OpenGL
 
 
 def opengl_problem() -> str:
@@ -68,7 +73,10 @@ class SolidView(QWidget):
             for role, (_, width) in LINE_STYLES.items()
         }
         self._dots, self._point, self._ring = (scene.Markers() for _ in range(3))
-        self._names = scene.Text(bold=True, font_size=10, parent=self.canvas.scene)
+        self._names = [label() for _ in range(4)]
+        for name in self._names:
+            name.setParent(self.canvas.native)
+            name.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         layers = [
             self._opaque,
             *self._lines.values(),
@@ -84,7 +92,6 @@ class SolidView(QWidget):
         self._veils.update_gl_state(
             depth_mask=False, polygon_offset_fill=True, polygon_offset=(2, 2)
         )
-        self._names.order = 1
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._refresh)
         events = self.canvas.events
@@ -98,6 +105,15 @@ class SolidView(QWidget):
         atlas.workspace.conditions_changed.connect(self._on_steered)
         self._marked: object = None
         on_scheme(self, self._restyle)
+
+    def showEvent(self, _: Any) -> None:
+        self.window().windowHandle().installEventFilter(self)
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        # With a native OpenGL child, Qt does not redraw what a dialog uncovers in the rest.
+        if event.type() == QEvent.Type.Expose:
+            self.window().update()
+        return False
 
     def fit(self) -> None:
         self._zoom, self._atlas.camera = 1.0, Camera()
@@ -132,28 +148,39 @@ class SolidView(QWidget):
             self._soon()
 
     def _soon(self) -> None:
-        if not self._timer.isActive():
-            self._timer.start(int(1000 * min(self._cost * (1 / _TIME_SHARE - 1), 0.4)))
+        if not (self._timer.isActive() or (self._outdated and self._atlas.jobs.busy("scene"))):
+            cost = self._cost if self._outdated else _DRAW_SECONDS
+            self._timer.start(int(1000 * min(cost * (1 / _TIME_SHARE - 1), 0.25)))
 
     def _refresh(self) -> None:
-        began, atlas, scenery = time.perf_counter(), self._atlas, self._atlas.scenery
+        atlas, scenery = self._atlas, self._atlas.scenery
         if not (scenery and scenery.regions):
             self.scene = None
-            return
-        if self._outdated:
-            self._outdated = False
+        elif self._outdated:
+            self._outdated, colours = False, atlas.colours
             self._removed = removed_part(atlas.look, atlas.cut, scenery.centre, atlas.camera)
-            self.scene = build_scene(
-                scenery.regions,
-                atlas.look,
-                atlas.colours,
-                self._removed,
-                atlas.cut,
-                scenery.centre,
-                scenery.theory_regions,
-            )
-            self._upload(self.scene)
-            self._project()
+            parts = scenery.regions, atlas.look, colours, self._removed
+            extras = atlas.cut, scenery.centre, scenery.theory_regions
+            job = Job("", lambda _: build_scene(*parts, *extras), key="scene")
+            job.on_done = partial(self._on_built, time.perf_counter(), scenery, colours)
+            atlas.jobs.start(job)
+        else:
+            self._mark()
+
+    def _on_built(self, began: float, scenery: Scenery, colours: Floats, scene: Scene) -> None:
+        self.scene = scene
+        self._upload(scene, scenery.source, colours)
+        self._project()
+        self._mark()
+        self._cost = time.perf_counter() - began + _DRAW_SECONDS
+        if self._outdated:
+            self._soon()
+
+    def _mark(self) -> None:
+        """Place the live lattice's ring, and draw."""
+        atlas, scenery = self._atlas, self._atlas.scenery
+        if not (scenery and scenery.regions):
+            return
         alpha, self._marked = atlas.live_alpha, atlas.workspace.conditions.alpha
         self._ring.visible = alpha is not None and not atlas.look.explode
         if alpha is not None:
@@ -165,11 +192,9 @@ class SolidView(QWidget):
                 edge_width=[0, 0],
                 face_color=["#111", "w"],
             )
-        self.canvas.native.repaint()
-        self._cost = time.perf_counter() - began
+        self.canvas.update()
 
-    def _upload(self, scene: Scene) -> None:
-        atlas, source = self._atlas, self._atlas.scenery and self._atlas.scenery.source
+    def _upload(self, scene: Scene, source: PhaseMap, colours: Floats) -> None:
         for role, line in self._lines.items():
             line.visible = len(scene.lines.get(role, ())) > 0
             if line.visible:
@@ -177,18 +202,21 @@ class SolidView(QWidget):
                 line.set_data(scene.lines[role].reshape(-1, 3).astype(np.float32), colour)
         self._dots.visible = len(scene.dots) > 0
         if len(scene.dots) and isinstance(source, Diagram):
-            colours = atlas.colours[source.labels[scene.dot_samples]]
+            fills = colours[source.labels[scene.dot_samples]]
             self._dots.set_data(
-                scene.dots, size=6, face_color=colours, edge_color="#111", edge_width=0.6
+                scene.dots, size=6, face_color=fills, edge_color="#111", edge_width=0.6
             )
         self._point.visible = scene.point is not None
         if scene.point is not None:
             self._point.set_data(
                 scene.point[None], size=19, symbol="star", face_color="w", edge_color="#111"
             )
-        if source:
-            self._names.text = [source.patterns.names[k][:16] for _, k in scene.labels]
-            self._names.color = line_colours(atlas.colours)[[k for _, k in scene.labels]]
+        for name, (_, k) in zip(self._names, scene.labels, strict=True):
+            name.setText(source.patterns.names[k][:16])
+            name.setStyleSheet(
+                f"font-weight: bold; color: {qcolour(line_colours(colours)[k]).name()}"
+            )
+            name.adjustSize()
 
     def _project(self) -> None:
         """Light, sort and place the scene for the present camera."""
@@ -207,9 +235,9 @@ class SolidView(QWidget):
                     vertex_colors=colours[chosen],
                 )
         places = self.pixel_of(np.array([place for place, _ in scene.labels]))[:, :2]
-        sideways = ((places[:, 0] - places[:, 0].mean()) / 100).clip(-1, 1)
-        places[:, 0] += sideways * [4 * (len(name) - 2) for name in self._names.text]
-        self._names.pos = places
+        for name, (x, y) in zip(self._names, places, strict=True):
+            outwards = np.clip((x - places[:, 0].mean()) / 100, -1, 1) * (name.width() - 18) / 2
+            name.move(round(x + outwards - name.width() / 2), round(y - name.height() / 2))
 
     def _on_dragged(self, event: Any) -> None:
         atlas, scenery = self._atlas, self._atlas.scenery

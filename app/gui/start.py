@@ -1,8 +1,10 @@
 """Starting the window: finding a display, choosing the Qt binding, and catching errors."""
 
+import gc
 import os
 import signal
 import sys
+from importlib import import_module
 from types import TracebackType
 from typing import TYPE_CHECKING
 
@@ -27,9 +29,15 @@ def prepare_qt() -> None:
 
 
 def create_application() -> "QApplication":
-    prepare_qt()
-    from PySide6.QtCore import qInstallMessageHandler
-    from PySide6.QtWidgets import QApplication
+    # The libraries make very many lasting objects. Collecting among them would slow the start, and
+    # later stall the window for a tenth of a second at a time.
+    gc.disable()
+    try:
+        prepare_qt()
+        from PySide6.QtCore import qInstallMessageHandler
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        raise InputError(f"Qt cannot load ({error}), so there is no display. {_HEADLESS}") from None
 
     qInstallMessageHandler(_explain_failed_start)
     application = QApplication(["hopscape"])
@@ -38,6 +46,9 @@ def create_application() -> "QApplication":
     application.setStyle("Fusion")
     # Python code on other threads, such as the compiler, then delays the window only briefly.
     sys.setswitchinterval(0.001)
+    import_module("hopscape.app.gui.window")
+    gc.freeze()
+    gc.enable()
     return application
 
 
@@ -50,11 +61,7 @@ def start(file: str | None) -> int:
     named = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     if sys.platform not in ("win32", "darwin") and not named:
         raise InputError(f"There is no display to open the window on. {_HEADLESS}")
-    try:
-        application = create_application()
-    except ImportError as error:
-        raise InputError(f"Qt cannot load ({error}), so there is no display. {_HEADLESS}") from None
-
+    application = create_application()
     from hopscape.app.gui.window import Window
 
     window = Window(file)

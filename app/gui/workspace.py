@@ -42,7 +42,7 @@ class Workspace(QObject):
         self._live = Live(experiment)
         self._serial = 0
         self._unconfirmed: dict[str, Any] = {}
-        self._timer = QTimer(self, interval=12, timerType=Qt.TimerType.PreciseTimer)
+        self._timer = QTimer(self, interval=14, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._on_tick)
 
     def announce(self) -> None:

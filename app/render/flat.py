@@ -16,7 +16,7 @@ from hopscape.engine.diagram.volume import Volume
 # How far a colour fades to white under each of `phases.DOUBTS`.
 FADES = (0.8, 0.45, 0.5)
 NEAR_CUT = 0.02  # samples and points this close to a cut are shown in it
-_NODES = 80
+_NODES = 64
 
 
 class Label(NamedTuple):

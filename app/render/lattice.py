@@ -63,10 +63,10 @@ def lattice_codes(frame: Frame, style: Style, scale: int = 1, stride: int = 1) -
     every = np.s_[::stride, ::stride]
     spins, patterns = frame.spins[every], frame.model.patterns
     if style.view == "phases":
-        (phases, matches), size = frame.local_phases, patterns[0].size
+        (phases, matches), size = frame.local_phases(stride), patterns[0].size
         levels = _levels(len(patterns))
-        codes = _match_codes(size, levels).take(matches[every], mode="wrap")
-        codes += phases[every] * np.uint8(4 * levels)
+        codes = _match_codes(size, levels).take(matches, mode="wrap")
+        codes += phases * np.uint8(4 * levels)
         codes += spins > 0
     elif style.view == "spins":
         codes = (spins > 0).view(np.uint8)

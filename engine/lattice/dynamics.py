@@ -27,6 +27,7 @@ BUCKET_BITS = 10
 
 _INCREMENT = np.uint64(0xA0761D6478BD642F)
 _MIX = np.uint64(0xE7037ED1A0B428DB)
+_EDGES = (1 << BUCKET_BITS) + 1
 _BUCKET_SHIFT = np.uint64(64 - BUCKET_BITS)
 
 
@@ -51,7 +52,7 @@ class Acceptance(NamedTuple):
     heat_bath: bool
     spread: float  # 1/2β, in the units of f
     field: float
-    arcs: Array  # uint32 (first, length) of the refusing arc at each bucket's edge, flattened
+    arcs: Array  # uint32: the refusing arc's first value at each bucket's edge, then its lengths
 
 
 def _pointer(context: Any, builder: Any, array_type: Any, array: Any, index: Any, to: Any) -> Any:
@@ -96,6 +97,20 @@ def _add_lanes(
     return types.void(sites, types.int64, weights, types.int64, types.int32, types.int32), generate
 
 
+@intrinsic
+def _rarely(_context: Any, condition: Any) -> Any:
+    """Mark a condition as mostly false, so that the usual path gets the registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bit = ir.IntType(1)
+        expect = builder.module.declare_intrinsic(
+            "llvm.expect", [bit], ir.FunctionType(bit, [bit, bit])
+        )
+        return builder.call(expect, [args[0], bit(0)])
+
+    return types.boolean(types.boolean), generate
+
+
 @kernel
 def _refusing_arc(u: float, heat_bath: bool, spread: float, field: float) -> tuple[int, int]:
     """Return the first value and the length of the arc of sites that stay, given u in (0, 1)."""
@@ -116,11 +131,10 @@ def _uniform(bits: Any) -> float:
 @kernel
 def bracket_arcs(heat_bath: bool, spread: float, field: float) -> Array:
     """Tabulate the refusing arc at the edges of the buckets of u, to spare most logarithms."""
-    buckets = 1 << BUCKET_BITS
-    arcs = np.empty(2 * buckets + 2, np.uint32)
-    for edge in range(buckets + 1):
-        u = min(max(edge / buckets, 2.0**-53), 1 - 2.0**-53)
-        arcs[2 * edge], arcs[2 * edge + 1] = _refusing_arc(u, heat_bath, spread, field)
+    arcs = np.empty(2 * _EDGES, np.uint32)
+    for edge in range(_EDGES):
+        u = min(max(edge / (_EDGES - 1), 2.0**-53), 1 - 2.0**-53)
+        arcs[edge], arcs[_EDGES + edge] = _refusing_arc(u, heat_bath, spread, field)
     return arcs
 
 
@@ -135,22 +149,22 @@ def advance(
     rows, cols, radius, periodic, dys, dxs, offsets, row_weights, col_weights, weights = couplings
     heat_bath, spread, field, arcs = acceptance
     count, segments = np.uint64(rows * cols), len(offsets)
-    one, two = np.uint64(1), np.uint64(2)
+    one, lengths = np.uint64(1), np.uint64(_EDGES)
     counter = key + first * _INCREMENT
     last = counter + steps * _INCREMENT
     flips = 0
     while True:
         while True:
-            if counter == last:
+            if _rarely(counter == last):
                 return flips
             counter += _INCREMENT
             high, low = _wide_product(counter, counter ^ _MIX)
             draw = high ^ low
             site, bits = _wide_product(draw, count)
-            value, edge = sites[site], (bits >> _BUCKET_SHIFT) * two
-            if np.uint32(value - arcs[edge]) > arcs[edge + one]:
+            value, edge = sites[site], bits >> _BUCKET_SHIFT
+            if _rarely(np.uint32(value - arcs[edge]) > arcs[lengths + edge]):
                 break
-        if np.uint32(value - arcs[edge + two]) <= arcs[edge + two + one]:
+        if _rarely(np.uint32(value - arcs[edge + one]) <= arcs[lengths + edge + one]):
             start, length = _refusing_arc(_uniform(bits), heat_bath, spread, field)
             if np.uint32(value - start) <= length:
                 continue

@@ -68,13 +68,12 @@ class Frame:
         neighbourhoods.fill_fields(*arguments, weights, 0, 0, fields)
         return np.asarray(fields.view(np.int32) / scale + self.model.field)
 
-    @cached_property
-    def local_phases(self) -> tuple[Array, Array]:
+    def local_phases(self, stride: int = 1) -> tuple[Array, Array]:
         """Each site's best pattern, in a window of one cell's size around it.
 
         Gives the patterns' indices (uint8), and the sums of s·P over the window (int16, negative
         for a pattern's negative). The window has every cell position once, so that any state with
-        the cell's period looks the same all over.
+        the cell's period looks the same all over. With a `stride`, only every so many sites count.
         """
         height, width = cell = self.model.patterns.cell_shape
         radius = max(cell) // 2
@@ -83,13 +82,14 @@ class Frame:
         )
         reach[:] = 0
         reach[radius - width // 2 :][:width] = radius - height // 2 + np.array([0, height])
-        phases, matches = np.empty(self.grid.size, np.uint8), np.empty(self.grid.size, np.int16)
-        neighbourhoods.best_matches(padded, tiles, reach, phases, matches)
-        return frozen(phases), frozen(matches)
+        shape = self.spins[::stride].shape
+        phases, matches = np.empty(shape, np.uint8), np.empty(shape, np.int16)
+        neighbourhoods.best_matches(padded, tiles, reach, stride, phases, matches)
+        return phases[:, ::stride], matches[:, ::stride]
 
     def contours(self) -> tuple[Array, Array]:
         """Return which sites differ in phase or sign from the site below, and to the right."""
-        phases, matches = self.local_phases
+        phases, matches = self.local_phases()
         domains = phases + phases + (matches < 0)
         return domains[:-1] != domains[1:], domains[:, :-1] != domains[:, 1:]
 

@@ -16,13 +16,13 @@ from hopscape.engine.jit import kernel
 
 @kernel
 def _row_sums(
-    padded: Spins, tiles: Spins, reach: Array, totals: Array, y: int, sums: Array
+    padded: Spins, tiles: Spins, reach: Array, totals: Array, y: int, stride: int, sums: Array
 ) -> None:
-    """Fill sums[k] for lattice row y, centre included. Rows must come in order from 0."""
+    """Fill sums[k] for lattice row y, centre included. Rows come from 0 on, `stride` apart."""
     span = len(reach)
     ring = span + 1
     for k in range(len(tiles)):
-        for row in range(y + span - 1 if y else 0, y + span):
+        for row in range(y + span - stride if y else 0, y + span):
             spins, pattern = padded[row], tiles[k, row % tiles.shape[1]]
             before, after = totals[k, row % ring], totals[k, (row + 1) % ring]
             for x in range(len(spins)):
@@ -52,7 +52,7 @@ def fill_fields(
     totals, sums = _buffers(padded, tiles, reach)
     radius = len(reach) // 2
     for y in range(len(fields)):
-        _row_sums(padded, tiles, reach, totals, y, sums)
+        _row_sums(padded, tiles, reach, totals, y, 1, sums)
         out, spins = fields[y], padded[y + radius, radius:]
         for x in range(len(out)):
             out[x] = up if spins[x] > 0 else down
@@ -70,7 +70,7 @@ def bond_sums(padded: Spins, tiles: Spins, reach: Array) -> Array:
     radius = len(reach) // 2
     bonds = np.zeros(len(tiles), np.int64)
     for y in range(len(padded) - 2 * radius):
-        _row_sums(padded, tiles, reach, totals, y, sums)
+        _row_sums(padded, tiles, reach, totals, y, 1, sums)
         spins = padded[y + radius, radius:]
         for k in range(len(tiles)):
             pattern, around = tiles[k, (y + radius) % tiles.shape[1], radius:], sums[k]
@@ -82,17 +82,24 @@ def bond_sums(padded: Spins, tiles: Spins, reach: Array) -> Array:
 
 
 @kernel
-def best_matches(padded: Spins, tiles: Spins, reach: Array, phases: Array, matches: Array) -> None:
-    """Find for each site the pattern with the largest |sum|, and that sum with its sign."""
+def best_matches(
+    padded: Spins, tiles: Spins, reach: Array, stride: int, phases: Array, matches: Array
+) -> None:
+    """Find, in every `stride`-th row, each site's largest |sum|: its pattern and signed value."""
     totals, sums = _buffers(padded, tiles, reach)
+    best = np.empty(phases.shape[1], np.uint16)
     for y in range(len(phases)):
-        _row_sums(padded, tiles, reach, totals, y, sums)
-        phase, match = phases[y], matches[y]
-        for x in range(len(match)):
-            phase[x], match[x] = 0, sums[0, x]
-        for k in range(1, len(tiles)):
+        _row_sums(padded, tiles, reach, totals, y * stride, stride, sums)
+        for x in range(len(best)):
+            best[x] = 0
+        for k in range(len(tiles)):
             around = sums[k]
-            for x in range(len(match)):
-                better = np.int16(abs(around[x])) > np.int16(abs(match[x]))
-                phase[x] = np.uint8(k) if better else phase[x]
-                match[x] = around[x] if better else match[x]
+            for x in range(len(best)):
+                # Size, then pattern, then sign in one number: a maximum of those vectorises.
+                size = np.uint16(np.uint16(abs(around[x])) << 5)
+                best[x] = max(best[x], np.uint16(size | 2 * (15 - k) | (around[x] < 0)))
+        phase, match = phases[y], matches[y]
+        for x in range(len(best)):
+            phase[x] = 15 - (best[x] >> 1 & 15)
+        for x in range(len(best)):
+            match[x] = (best[x] >> 5) * (1 - 2 * (best[x] & 1))

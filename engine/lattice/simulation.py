@@ -62,7 +62,7 @@ class Simulation:
         self._frame: Frame | None = None
         spins = self._checked_spins(start)
         spare = dynamics.LANES
-        self._sites = np.zeros(self._grid.sites + 2 * spare, np.uint32)[spare:-spare]
+        self._sites = np.empty(self._grid.sites + 2 * spare, np.uint32)[spare:-spare]
         self._load(spins)
 
     def run(self, steps: float) -> None:

@@ -126,6 +126,9 @@ def test_views_show_what_they_say(classic):
         picture(view="energy")[:, 25:].sum(axis=2).max()
         < picture(view="energy")[5:-5, :15].sum(axis=2).min()
     )
+    assert (
+        lattice_codes(frame, Style(), stride=3) == lattice_codes(frame, Style())[::3, ::3]
+    ).all()
     changed = np.flatnonzero((picture(contours=True) != picture()).any(axis=(0, 2)))
     assert len(changed) and set(changed) <= set(range(16, 23))
 

@@ -7,11 +7,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from timing import seconds, show
 
-_SECONDS = 5
+_SECONDS = 8
 _BASELINE = """
 import PySide6.QtWidgets, pyqtgraph, vispy.scene, numba
 from hopscape.engine.lattice.dynamics import bracket_arcs
@@ -21,17 +22,24 @@ import os; os._exit(0)
 _FIRST_FRAME = """
 import os, sys, time
 from hopscape.app.cli.main import main
-from hopscape.app.gui import workspace
+from hopscape.app.gui import start
 
-tick, last, worst = workspace.Workspace._on_tick, None, 0
-def watched(self):
+create, last, worst = start.create_application, None, 0
+def watch(application):
     global last, worst
-    tick(self)
     worst, last = max(worst, time.monotonic() - (last or 1e99)), time.monotonic()
-    if self.steps:
+    shown = [one for one in application.topLevelWidgets() if hasattr(one, "workspace")]
+    if shown and shown[0].workspace.steps:
         print(worst, flush=True)
         os._exit(0)
-workspace.Workspace._on_tick = watched
+def create_watched():
+    application = create()
+    from PySide6.QtCore import QTimer
+    timer = QTimer(application, interval=10)
+    timer.timeout.connect(lambda: watch(application))
+    timer.start()
+    return application
+start.create_application = create_watched
 main([])
 """
 
@@ -64,7 +72,9 @@ def window():
         timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
         timer.timeout.connect(lambda: (times.append(time.perf_counter()), tick and tick()))
         timer.start()
-        QTimer.singleShot(int(1000 * duration), Qt.TimerType.PreciseTimer, loop.quit)
+        end = QTimer(interval=int(1000 * duration), timerType=Qt.TimerType.PreciseTimer)
+        end.timeout.connect(loop.quit)
+        end.start()
         loop.exec()
         timer.stop()
         return 1000 * max(after - before for before, after in itertools.pairwise(times))
@@ -75,7 +85,8 @@ def window():
         workspace, flat = shown.workspace, shown.diagram.flat
         try:
             assert shown.diagram.solid, "this benchmark needs OpenGL"
-            watch(1)
+            while not workspace.steps:
+                watch(0.5)
             stall = 0
             while shown.jobs.running:
                 stall = max(stall, watch(0.5))
@@ -90,14 +101,18 @@ def window():
                 workspace.load(experiment)
                 workspace.set_speed(math.inf)
                 watch(2)
-                first, paints.count = workspace.snapshot.frame, 0
-                stall = watch(_SECONDS)
-                rate, steps = paints.count / _SECONDS, workspace.steps - first.steps
-                workspace.set_running(False)
-                watch(0.5)
-                run = Run(experiment)
-                run.run(first.steps)
-                alone = seconds(lambda: run.run(steps), clock=time.perf_counter)  # noqa: B023
+                run, alone, frames, stall = Run(experiment), 0, 0, 0
+                for _ in range(_SECONDS):  # in turns, since other users of the cache come and go
+                    workspace.set_running(True)
+                    watch(0.2)
+                    first, paints.count = workspace.snapshot.frame, 0
+                    stall = max(stall, watch(1))
+                    frames, last = frames + paints.count, workspace.steps
+                    workspace.set_running(False)
+                    watch(0.3)
+                    run.seek(first.steps)
+                    alone += seconds(partial(run.seek, last), clock=time.perf_counter)
+                rate = frames / _SECONDS
                 show(f"the lattice at {side}², at full speed", rate, aim, unit="fps")
                 show(
                     "  the engine's part of its headless speed",

@@ -23,11 +23,11 @@ def noise(size):
     return np.random.default_rng(1).choice([-1, 1], size).astype(np.int8)
 
 
-def cost(run, sites, sweeps=200, repeats=3):
+def cost(run, sites, sweeps=200, repeats=2):
     """Return nanoseconds a step. A call of one sweep is subtracted, to leave out the set-up."""
     run(1)
     long, short = (seconds(lambda n=n: run(n), repeats) for n in (sweeps + 1, 1))
-    return 1e9 * (long - short) / (sweeps * sites)
+    return 1e9 * (long - short) / (sweeps * sites * getattr(run, "reads", 1))
 
 
 def lattice():
@@ -64,11 +64,11 @@ def models():
     for count, cell, radius in [(2, (3, 3), 2), (3, (4, 4), 3), (5, (6, 5), 5), (8, (8, 6), 8)]:
         model = Model(random_patterns(count, cell, 0.3, seed=count), radius=radius)
         spins = noise((240, 240))
-        # The same three couplings a site as in the classic rows, whatever the radius.
+        # β is scaled with the number of neighbours, to be as cold and as hot as for classic.
         for beta in np.array([1, 0.2, 0.05]) * (4 / radius) ** 2:
             own, other = (
                 cost(run, spins.size, repeats=2)
-                for run in (ours(model, spins, beta), peers.dwave(model, spins, beta, True))
+                for run in (ours(model, spins, beta), peers.dwave(model, spins, beta, True, 2))
             )
             what = f"{count} patterns, {cell[0]} × {cell[1]}, R = {radius}, β = {beta:.3g}"
             show(f"{what}, against dwave", other / own, 8, note=f"{own:.2f} ns")

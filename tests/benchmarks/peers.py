@@ -1,4 +1,9 @@
-"""The peers, each set up on a Hopscape model. Each function returns `run(sweeps)`."""
+"""The peers, each set up on a Hopscape model. Each function returns `run(sweeps)`.
+
+A `run` with the attribute `reads` repeats its work that often, to outweigh a slow set-up.
+"""
+
+import warnings
 
 import dimod
 import mcising
@@ -25,21 +30,26 @@ def bonds(model, size):
     return half, np.tile(index.ravel(), len(half)), np.ravel(others), np.array(weights)
 
 
-def dwave(model, spins, beta, random_order):
+def dwave(model, spins, beta, random_order, reads=6):
     _, i, j, w = bonds(model, spins.shape)
     problem = dimod.BinaryQuadraticModel.from_numpy_vectors(
         np.zeros(spins.size), (i, j, -w.ravel()), 0.0, "SPIN"
     )
-    return lambda sweeps: SimulatedAnnealingSampler().sample(
-        problem,
-        num_reads=1,
-        num_sweeps=sweeps,
-        num_sweeps_per_beta=sweeps,
-        beta_schedule_type="custom",
-        beta_schedule=[beta],
-        randomize_order=random_order,
-        initial_states=(spins.reshape(1, -1).copy(), range(spins.size)),
-    )
+
+    def run(sweeps):
+        return SimulatedAnnealingSampler().sample(
+            problem,
+            num_reads=reads,
+            num_sweeps=sweeps,
+            num_sweeps_per_beta=sweeps,
+            beta_schedule_type="custom",
+            beta_schedule=[beta],
+            randomize_order=random_order,
+            initial_states=(np.tile(spins.ravel(), (reads, 1)), range(spins.size)),
+        )
+
+    run.reads = reads
+    return run
 
 
 def openjij(model, spins, beta):
@@ -59,6 +69,7 @@ def pea(model, spins, beta):
     half, _, _, w = bonds(model, spins.shape)
     couplings = np.ascontiguousarray(np.moveaxis(w, 0, -1))
     offsets = [list(offset) for offset in half]
+    warnings.filterwarnings("ignore", module="peapods")  # about statistics that are not used here
     return lambda sweeps: peapods.Ising(
         spins.shape, couplings, np.array([1 / beta]), neighbor_offsets=offsets
     ).sample(sweeps, warmup_ratio=0.99)

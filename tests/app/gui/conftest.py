@@ -2,8 +2,11 @@ import os
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QImage
+
+pytest.importorskip("PySide6.QtWidgets", exc_type=ImportError)
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QImage, QMouseEvent
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
 
 from hopscape.app.gui.start import prepare_qt
@@ -59,9 +62,6 @@ class User:
         self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=where)
 
     def drag(self, widget, start, end, modifier=Qt.KeyboardModifier.NoModifier):
-        from PySide6.QtCore import QEvent, QPointF
-        from PySide6.QtGui import QMouseEvent
-
         left, none, kinds = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton, QEvent.Type
         events = [(kinds.MouseMove, start, none, none), (kinds.MouseButtonPress, start, left, left)]
         events += [(kinds.MouseMove, place, none, left) for place in np.linspace(start, end, 5)[1:]]
@@ -77,8 +77,6 @@ class User:
         self.qtbot.keyClick(entry, Qt.Key.Key_Return)
 
     def site(self, row, col):
-        from PySide6.QtCore import QPointF
-
         view = self.window.lattice
         point = view.canvas.mapFromScene(view.box.mapViewToScene(QPointF(col, row)))
         return point.x(), point.y()

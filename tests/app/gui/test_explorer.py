@@ -2,7 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 
 from hopscape.app.gui import diagram_panel
 from hopscape.app.render.colours import pattern_colours, to_bytes
@@ -87,6 +87,21 @@ def test_the_tetrahedron_is_drawn_capped_and_turned(opengl, user, explorer):
     explorer.arrange("lattice")
     explorer.arrange("both")
     user.until(lambda: solid_hue(user, [0.2, 0, 0.7, 0.1]) == 2)
+
+
+def test_a_closed_dialog_leaves_no_trace(opengl, user, explorer):
+    def on_screen():
+        area = explorer.lattice.canvas.rect().translated(
+            explorer.lattice.canvas.mapTo(explorer, QPoint())
+        )
+        return explorer.screen().grabWindow(explorer.winId()).copy(area).toImage()
+
+    user.qtbot.wait(100)
+    before = on_screen()
+    explorer.commands["shortcuts"].trigger()
+    user.qtbot.wait(100)
+    user.dialog().reject()
+    user.until(lambda: on_screen() == before)
 
 
 def test_clicking_a_sample_replays_it(opengl, user, explorer, small_diagram):
