@@ -179,12 +179,17 @@ def export_image(window: "Window") -> None:
 
 
 def export_plots(window: "Window") -> None:
-    experiment, history, mean = shown(window).experiment, window.plots.history, window.plots.mean
-    if history:
-        origin = {"seeds": mean[2]} if mean else {}
-        window.files.export(
-            "Measurements", ["csv"], lambda path, _: history.save_csv(path, experiment, **origin)
-        )
+    snapshot, mean = shown(window), window.plots.mean
+    experiment, timeline = snapshot.experiment, snapshot.timeline
+
+    def write(path: str, job: Job) -> None:
+        if mean:
+            return mean[1].save_csv(path, experiment, seeds=mean[2])
+        while timeline.measure_next(experiment):
+            job.report(sum(one.row is not None for one in timeline.entries), len(timeline.entries))
+        timeline.history(len(experiment.patterns)).save_csv(path, experiment)
+
+    window.files.export("Measurements", ["csv"], write)
 
 
 def shown(window: "Window") -> Snapshot:

@@ -86,7 +86,7 @@ class Live:
         self.closing = Event()
         self._commands: SimpleQueue[_Command] = SimpleQueue()
         self._sent = self._done = 0
-        self._offered_at = self._paint_seconds = 0.0
+        self._offered_at = self._paint_seconds = self._next_keep = 0.0
         self._snapshots: deque[Snapshot] = deque(maxlen=1)
         self._pictures: deque[Picture] = deque(maxlen=1)
         self._offered, self._wanted = Event(), Event()
@@ -210,21 +210,24 @@ class Live:
         self._offered.set()
 
     def _paint(self) -> None:
-        next_keep = 0.0
+        snapshot, behind = None, False
         while not self.closing.is_set():
-            self._offered.wait(0.05)
+            self._offered.wait(0 if behind else 0.05)
             self._offered.clear()
-            if not self._snapshots:
-                continue
-            snapshot, lens, clock = self._snapshots.pop(), self.lens, time.thread_time()
             try:
-                self._pictures.append(Picture(snapshot, lens, lattice_codes(snapshot.frame, *lens)))
-                began, self._paint_seconds = time.perf_counter(), time.thread_time() - clock
-                if began > next_keep or not (snapshot.running or self._snapshots):
-                    snapshot.timeline.add(snapshot.frame)
-                    next_keep = began + max(
-                        (time.perf_counter() - began) / _KEEP_SHARE, _KEEP_EVERY
-                    )
-                    next_keep = min(next_keep, time.perf_counter() + 2)
+                if self._snapshots:
+                    self._develop(snapshot := self._snapshots.pop())
+                elif snapshot:  # the frames of a recording that was opened
+                    behind = snapshot.timeline.measure_next(snapshot.experiment)
             except Exception as error:
+                snapshot, behind = None, False
                 self.errors.put(error)
+
+    def _develop(self, snapshot: Snapshot) -> None:
+        lens, clock = self.lens, time.thread_time()
+        self._pictures.append(Picture(snapshot, lens, lattice_codes(snapshot.frame, *lens)))
+        began, self._paint_seconds = time.perf_counter(), time.thread_time() - clock
+        if began > self._next_keep or not (snapshot.running or self._snapshots):
+            snapshot.timeline.add(snapshot.frame)
+            pause = (time.perf_counter() - began) / _KEEP_SHARE
+            self._next_keep = began + min(max(pause, _KEEP_EVERY), 5)

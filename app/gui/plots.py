@@ -117,8 +117,7 @@ class Plots(QWidget):
             return self.mean[1]
         if not (snapshot := self._workspace.snapshot):
             return None
-        rows = [entry.row for entry in snapshot.timeline.entries]
-        return History.of(rows, len(snapshot.experiment.patterns))
+        return snapshot.timeline.history(len(snapshot.experiment.patterns))
 
     def show_mean(self, experiment: Experiment, history: History, seeds: int) -> None:
         self._workspace.set_running(False)

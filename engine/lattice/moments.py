@@ -1,14 +1,13 @@
 """States of a run, packed small enough to keep many."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hopscape.engine.arrays import Spins, frozen
-
-if TYPE_CHECKING:
-    from hopscape.engine.lattice.frame import Frame
+from hopscape.engine.lattice.experiment import Experiment
+from hopscape.engine.lattice.frame import Frame
+from hopscape.engine.lattice.grid import Grid
 
 
 @dataclass(frozen=True)
@@ -20,8 +19,15 @@ class Moment:
     bits: bytes
 
     @classmethod
-    def of(cls, frame: "Frame") -> "Moment":
+    def of(cls, frame: Frame) -> "Moment":
         return cls(frame.steps, frame.flips, np.packbits(frame.spins > 0).tobytes())
+
+    def frame(self, experiment: Experiment) -> Frame:
+        """Return the frame that this moment of `experiment` was made from."""
+        now = experiment.conditions(self.steps)
+        model, size = experiment.model(now), experiment.size
+        grid = Grid.of(model, size, now.boundary)
+        return Frame(model, grid, now.beta, self.steps, self.flips, self.spins(size))
 
     def spins(self, size: tuple[int, int]) -> Spins:
         up = np.unpackbits(np.frombuffer(self.bits, np.uint8), count=size[0] * size[1])

@@ -7,7 +7,7 @@ import numpy as np
 
 from hopscape.engine.errors import InputError
 from hopscape.engine.files import PathLike, ending, locate, reading, replacing
-from hopscape.engine.lattice.pattern_text import format_patterns, parse_patterns
+from hopscape.engine.lattice.pattern_text import format_patterns, name_line, parse_patterns
 from hopscape.engine.lattice.patterns import PatternSet
 
 PICTURE_ENDINGS = (".png", ".pbm", ".pgm", ".bmp", ".gif", ".tif", ".tiff")
@@ -61,9 +61,8 @@ def save_patterns(patterns: PatternSet, target: PathLike) -> list[Path]:
 
 
 def _as_csv(patterns: PatternSet) -> str:
-    # "name:" also keeps a spreadsheet from taking a name such as "=A1" for a formula.
     return "\n".join(
-        "\n".join([f"name: {name}", *(",".join(map(str, row)) for row in cell), ""])
+        "\n".join([name_line(name), *(",".join(map(str, row)) for row in cell), ""])
         for name, cell in zip(patterns.names, patterns, strict=True)
     )
 

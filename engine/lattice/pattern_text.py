@@ -60,9 +60,15 @@ class _Section:
 def format_patterns(patterns: PatternSet) -> str:
     """Return the set as text that `parse_patterns` reads back."""
     return "\n".join(
-        "\n".join([name if _is_plain(name) else f"name: {name}", *cell_rows(cell), ""])
+        "\n".join([name if _is_plain(name) else name_line(name), *cell_rows(cell), ""])
         for name, cell in zip(patterns.names, patterns, strict=True)
     )
+
+
+def name_line(name: str) -> str:
+    """Return a line that is read as this name whatever it is, and as text by a spreadsheet."""
+    quoted = name.replace('"', '""')
+    return f'"name: {quoted}"' if re.search('[,;"]', name) else f"name: {name}"
 
 
 def parse_patterns(text: str) -> PatternSet:
@@ -94,8 +100,9 @@ def _is_plain(name: str) -> bool:
 
 def _split(number: int, raw: str) -> _Line:
     text = raw.strip()
-    if re.match(r"(?i)name:", text):
-        return _Line(number, text, [text])
+    if marked := re.fullmatch(r'(?i)"(name:.*)"[,;\s]*|(name:.*?)[,;\s]*', text):
+        name = marked[2] or marked[1].replace('""', '"')
+        return _Line(number, name, [name])
     plain = raw.translate(_PLAIN)[:4096]
     delimiter = next((mark for mark in ";\t," if mark in plain), None)
     quoted = next(csv.reader([plain], delimiter=delimiter or ",", skipinitialspace=True), [])
@@ -192,7 +199,7 @@ def _check_layout(rows: list[_Line]) -> None:
 
 def _group(sections: list[_Section]) -> list[tuple[str, list[_Line]]]:
     """Decide whether names or empty lines part the patterns."""
-    while sections and not sections[0].blocks:  # titles
+    while sections and not (sections[0].blocks or _is_marked(sections[0].heading)):  # titles
         sections = sections[1:]
     if not sections:
         raise InputError(f"no pattern found; expected {_EXPECTED}.")
@@ -228,9 +235,13 @@ def _group(sections: list[_Section]) -> list[tuple[str, list[_Line]]]:
     ]
 
 
+def _is_marked(heading: _Line | None) -> bool:
+    return heading is not None and heading.text.lower().startswith("name:")
+
+
 def _name(heading: _Line | None) -> str:
     if heading is None:
         return ""
-    if marked := re.match(r"(?i)name:(.*)", heading.text):
-        return marked[1]
+    if _is_marked(heading):
+        return heading.text.partition(":")[2]
     return heading.text.lstrip("#/% ").rstrip(":,; \t")

@@ -63,7 +63,7 @@ class Recording(Sequence[Moment]):
 
     def frames(self) -> Iterator[Frame]:
         """Yield the stored frames."""
-        return (Run(self.experiment, moment).frame() for moment in self)
+        return (moment.frame(self.experiment) for moment in self)
 
 
 class Recorder:

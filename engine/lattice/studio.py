@@ -11,7 +11,7 @@ from hopscape.engine.lattice.experiment import Experiment
 from hopscape.engine.lattice.moments import Moment
 from hopscape.engine.lattice.recording import open_recording
 from hopscape.engine.lattice.run import Run
-from hopscape.engine.lattice.timeline import Timeline
+from hopscape.engine.lattice.timeline import Entry, Timeline
 
 UNDO_BUDGET = 300 << 20  # bytes
 MAX_UNDO = 200
@@ -73,12 +73,12 @@ class Studio:
         self._gesture = None
 
     def open(self, path: PathLike) -> None:
-        """Take up a recording where it stood, with as many of its frames as the timeline holds."""
+        """Take up a recording where it stood, with as many frames as fit, not yet measured."""
         recording = open_recording(path)
-        timeline = Timeline(recording.experiment.sites)
-        picks = np.linspace(0, len(recording) - 1, min(len(recording), timeline.capacity))
-        for index in picks.round().astype(int):
-            timeline.add(Run(recording.experiment, recording[index]).frame())
+        sites = recording.experiment.sites
+        count = min(len(recording), Timeline(sites).capacity - 1)
+        picks = np.linspace(0, len(recording) - 1, count).round().astype(int)
+        timeline = Timeline(sites, [Entry(recording[index]) for index in picks])
         timeline.add(Run(recording.experiment).frame())
         self.run, self.timeline = recording.resume(), timeline
         self.forget()

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hopscape.engine.arrays import Floats
+from hopscape.engine.lattice.experiment import Experiment
 from hopscape.engine.lattice.frame import Frame
-from hopscape.engine.lattice.measures import measure_row
+from hopscape.engine.lattice.measures import History, measure_row
 from hopscape.engine.lattice.moments import Moment
 
 BUDGET = 256 << 20  # bytes
@@ -18,11 +19,11 @@ MAX_ENTRIES = 1000
 
 class Entry(NamedTuple):
     moment: Moment
-    row: Floats
+    row: Floats | None = None  # its measurements, once they have been made
 
 
 class Timeline:
-    """Measured moments in order of step. When full, the most crowded go, so all of the run stays
+    """Moments in order of step. When full, the most crowded go, so all of the run stays
     covered. Any thread may add or read; `entries` is replaced whole, never altered.
     """
 
@@ -39,10 +40,21 @@ class Timeline:
         """Return a new timeline of what came before `step`, for a run that branches there."""
         return Timeline(self._sites, (one for one in self.entries if one.moment.steps < step))
 
+    def history(self, patterns: int) -> History:
+        """Return the measurements that have been made."""
+        return History.of([one.row for one in self.entries if one.row is not None], patterns)
+
+    def measure_next(self, experiment: Experiment) -> bool:
+        """Measure one moment that came without measurements; return False if none is left."""
+        moment = next((one.moment for one in self.entries if one.row is None), None)
+        if moment:
+            self.add(moment.frame(experiment))
+        return moment is not None
+
     def add(self, frame: Frame) -> None:
-        """Measure and keep a frame, unless its step is kept already."""
+        """Measure and keep a frame, unless that has been done for its step."""
         at = bisect_left(entries := self.entries, frame.steps, key=_step)
-        if at < len(entries) and _step(entries[at]) == frame.steps:
+        if at < len(entries) and _step(entries[at]) == frame.steps and entries[at].row is not None:
             return
         entry = Entry(Moment.of(frame), measure_row(frame))
         with self._lock:

@@ -99,7 +99,7 @@ def features():
         for make, inputs in tables:
             columns = [
                 {
-                    name: seconds(work, 3, time.perf_counter)
+                    name: seconds(work, 2, time.perf_counter)
                     for name, work in make(*arguments).items()
                 }
                 for arguments in inputs.values()

@@ -22,6 +22,7 @@ CELLS = [[[1, -1, -1], [1, 1, -1]], [[-1, 1, -1], [-1, -1, 1]]]
         ("Title\nÉ\n\n#..\n\n##.\n\nB:\n\n.#.\n\n..#\n", "É B"),
         ("# made by hand\n1 0 0\n1 1 0\n\n0 1 0\n0 0 1\n", "P1 P2"),
         ("1\n1 0 0\n1 1 0\n2\n0 1 0\n0 0 1\n", "1 2"),
+        ('name: 1,,\n1,0,0\n1,1,0\n"name: b;",,\n0,1,0\n0,0,1\n', "1 b;"),
         ("#..\n##.\n---\n.#.\n..#\n", "P1 P2"),
         ("```text\nabc\n===\nXOO\nXXO\n\nd\n***\nOXO\nOOX\n```\n", "abc d"),
         ("[[[ 1 -1 -1]\n  [ 1  1 -1]]\n\n [[-1  1 -1]\n  [-1 -1  1]]]\n", "P1 P2"),
@@ -71,7 +72,7 @@ def test_bad_text_is_refused_by_line(tmp_path, text, words):
 
 @given(
     arrays(bool, st.tuples(st.just(2), st.integers(1, 4), st.integers(1, 4))),
-    st.lists(st.text(" #.01xX-+,;:é=P", max_size=4), min_size=2, max_size=2),
+    st.lists(st.text(' #.01xX-+,;:é=P"', max_size=4), min_size=2, max_size=2),
 )
 def test_text_round_trip(cells, names):
     try:

@@ -150,6 +150,11 @@ def test_the_whole_way_with_mouse_and_keys(user, classic):
     assert window.close() and not user.questions
     workspace = user.open("work.rec").workspace
     assert (user.spins == scrubbed).all() and workspace.steps == middle
+    user.until(
+        lambda: (
+            len(user.window.plots.plots[0].curves) and user.window.plots.history.steps[-1] == end
+        )
+    )
     workspace.set_until(end)
     user.key(Key.Key_Space)
     user.until(lambda: workspace.steps == end)
