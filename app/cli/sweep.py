@@ -32,7 +32,9 @@ def sweep(
     samples: Annotated[
         str | None,
         option(
-            "How many runs; more than --out holds refines it [default: 640 for four patterns].", "N"
+            "How many runs; more than --out holds refines it [default: 640 for four patterns, or "
+            "1600 if mixtures abound].",
+            "N",
         ),
     ] = None,
     protocol: Annotated[

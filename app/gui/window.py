@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QSplitter,
     QTabWidget,
+    QWidget,
 )
 
 from hopscape.app import snippets
@@ -33,6 +34,7 @@ from hopscape.app.gui.recovery import Recovery
 from hopscape.app.gui.schedule_panel import SchedulePanel
 from hopscape.app.gui.shape_handles import ShapeHandles
 from hopscape.app.gui.start_panel import StartPanel
+from hopscape.app.gui.theme import on_scheme
 from hopscape.app.gui.transport import Transport
 from hopscape.app.gui.widgets import boxed, column, label, row, scrolling, tool
 from hopscape.app.gui.workspace import Workspace
@@ -252,6 +254,13 @@ class Window(QMainWindow):
                 splitter.restoreState(self.settings.value(name))
             self.arrange(str(self.settings.value("arrangement")))
         self.lattice.canvas.setFocus()
+        on_scheme(self, self._restyle)
+
+    def _restyle(self) -> None:
+        # A widget with a style sheet keeps its old colours until the sheet is set again.
+        for widget in self.findChildren(QWidget):
+            if sheet := widget.styleSheet():
+                widget.setStyleSheet(sheet)
 
     def _show_handles(self) -> None:
         designing = self.tabs.tabText(self.tabs.currentIndex()) == "Start"

@@ -1,6 +1,7 @@
 """The one movie writer. It holds a frame at a time, and replaces a file only when it is whole."""
 
 import json
+import os
 import re
 import shutil
 import tempfile
@@ -70,26 +71,43 @@ def write_movie(
         return _write_sequence(images, writable(target), origin)
     import av
 
-    codec = _CODECS[suffix]
+    comment = json.dumps(origin)
     flags = {"movflags": "faststart"} if suffix == ".mp4" else {}
     try:
-        with replacing(target) as scratch, av.open(str(scratch), "w", options=flags) as container:
-            container.metadata["comment"] = json.dumps(origin)
-            stream: Any = container.add_stream(codec.name, fps, dict(codec.options))
-            stream.pix_fmt, stream.thread_type = codec.pixels, "AUTO"
-            if codec.pixels == "yuv420p":
-                context = stream.codec_context
-                context.colorspace = context.color_primaries = context.color_trc = _BT709
-                context.color_range = _LIMITED_RANGE
-            for number, image in enumerate(images):
-                frame = _video_frame(image, codec.pixels, palette)
-                if not number:
-                    stream.width, stream.height = frame.width, frame.height
-                frame.pts, frame.time_base = number, Fraction(1, fps)
-                container.mux(stream.encode(frame))
-            container.mux(stream.encode())
+        with replacing(target) as scratch:
+            with av.open(str(scratch), "w", options=flags) as container:
+                container.metadata["comment"] = comment
+                _encode(container, _CODECS[suffix], images, fps, palette)
+            if suffix == ".gif":
+                _add_gif_comment(scratch, comment.encode())
     except av.FFmpegError as error:
         raise InputError(f"Cannot encode {target}: {error.strerror}.") from None
+
+
+def _encode(
+    container: Any, codec: _Codec, images: Iterable[Image.Image], fps: int, palette: Array | None
+) -> None:
+    stream = container.add_stream(codec.name, fps, dict(codec.options))
+    stream.pix_fmt, stream.thread_type = codec.pixels, "AUTO"
+    if codec.pixels == "yuv420p":
+        context = stream.codec_context
+        context.colorspace = context.color_primaries = context.color_trc = _BT709
+        context.color_range = _LIMITED_RANGE
+    for number, image in enumerate(images):
+        frame = _video_frame(image, codec.pixels, palette)
+        if not number:
+            stream.width, stream.height = frame.width, frame.height
+        frame.pts, frame.time_base = number, Fraction(1, fps)
+        container.mux(stream.encode(frame))
+    container.mux(stream.encode())
+
+
+def _add_gif_comment(path: Path, text: bytes) -> None:
+    """Put a comment block after the last frame, since FFmpeg writes none."""
+    blocks = (text[start : start + 255] for start in range(0, len(text), 255))
+    with path.open("r+b") as file:
+        file.seek(-1, os.SEEK_END)  # over the trailer
+        file.write(b"!\xfe" + b"".join(bytes([len(one)]) + one for one in blocks) + b"\0;")
 
 
 def _video_frame(image: Image.Image, pixels: str, palette: Array | None) -> Any:

@@ -15,7 +15,13 @@ from hopscape.engine.diagram.equal_scores import by_root_finding, by_shrinking_c
 from hopscape.engine.diagram.fill import MajorityFill, SmoothFill, from_shares, to_shares
 from hopscape.engine.diagram.phases import PhaseMap, Point, doubt_fractions, lead, tie_break
 from hopscape.engine.diagram.sample import Sample
-from hopscape.engine.diagram.settings import MAX_SAMPLES, THESIS_PATTERNS, Settings, Stage
+from hopscape.engine.diagram.settings import (
+    MAX_SAMPLES,
+    MOST_AUTOMATIC,
+    THESIS_PATTERNS,
+    Settings,
+    Stage,
+)
 from hopscape.engine.diagram.simplex import even_weights
 from hopscape.engine.diagram.stability import casualties
 from hopscape.engine.errors import InputError, choice, whole
@@ -101,6 +107,13 @@ class Diagram(PhaseMap):
         end = self.target + whole("The number of new samples", extra, 1, MAX_SAMPLES - self.target)
         stage = Stage(end, None if focus is None else self._checked(focus).tolist())
         return self.holding(self.samples, [*self.stages, stage])
+
+    def reconsidered(self) -> "Diagram":
+        """Return this diagram, with more samples planned if their number was left to us and the
+        first ones show it to be rough.
+        """
+        extra = min(self.target * 5 // 2, MOST_AUTOMATIC) - self.target
+        return self.extended(extra) if self.stages[-1].automatic and extra and self._rough else self
 
     def channels(self, alphas: Floats) -> Floats:
         """Return K scores, those of the shares if the scores are others, then order and purity."""
@@ -199,6 +212,10 @@ class Diagram(PhaseMap):
         return np.array([getattr(sample, name) for sample in self.samples])
 
     @cached_property
+    def _rough(self) -> bool:
+        return sampling.are_rough(self.samples)
+
+    @cached_property
     def _own_scores(self) -> Floats:
         shares = self.label == "shares"
         scores = from_shares(self._column("shares")) if shares else -self._column("distances")
@@ -208,7 +225,9 @@ class Diagram(PhaseMap):
     def _smooth(self) -> SmoothFill:
         shares = [] if self.label == "shares" else [from_shares(self._column("shares"))]
         rest = [self._column("order"), self._column("purity")]
-        return SmoothFill(self.alphas, np.column_stack([self._own_scores, *shares, *rest]))
+        return SmoothFill(
+            self.alphas, np.column_stack([self._own_scores, *shares, *rest]), self._rough
+        )
 
     def _filled_leads(self, channels: Array) -> Array:
         return lead(to_shares(channels[..., -len(self.patterns) - 2 : -2]))
@@ -263,4 +282,4 @@ class Diagram(PhaseMap):
     def _refill(self, kept: Array) -> Callable[[Floats], Floats]:
         if self.fill == "majority":
             return MajorityFill(self.alphas[kept], self.labels[kept])
-        return SmoothFill(self.alphas[kept], self._own_scores[kept])
+        return SmoothFill(self.alphas[kept], self._own_scores[kept], self._rough)

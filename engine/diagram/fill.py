@@ -10,6 +10,7 @@ from hopscape.engine.diagram.simplex import tangent_basis
 # Chosen against fresh full-length runs on seven pattern sets; the error is flat around it.
 # With fewer patterns the samples lie closer together, and need less.
 _SMOOTHING = {2: 2e-5, 3: 2e-4, 4: 7e-4}
+_ROUGH_SMOOTHING = 2e-5
 _SHARE_FLOOR = 0.01
 _MAX_CENTRES = 2000
 _VOXELS = {2: 400, 3: 160, 4: 48}
@@ -28,15 +29,16 @@ def to_shares(scores: Array) -> Array:
 class SmoothFill:
     """A cubic smoothing spline through continuous values, (n, C), at weights (n, K)."""
 
-    def __init__(self, alphas: Floats, values: Floats) -> None:
+    def __init__(self, alphas: Floats, values: Floats, rough: bool) -> None:
         self._basis = tangent_basis(alphas.shape[1])
         points, values, counts = _pooled(alphas @ self._basis, values)
+        smoothing = _ROUGH_SMOOTHING if rough else _SMOOTHING[min(alphas.shape[1], 4)]
         self._spline = RBFInterpolator(
             points,
             values,
             kernel="cubic",
             degree=1,
-            smoothing=_SMOOTHING[min(alphas.shape[1], 4)] / counts,
+            smoothing=smoothing / counts,
         )
 
     def __call__(self, alphas: Floats) -> Floats:

@@ -15,7 +15,7 @@ from hopscape.engine.arrays import Floats
 from hopscape.engine.diagram.equal_scores import local_fit
 from hopscape.engine.diagram.fill import SmoothFill, from_shares
 from hopscape.engine.diagram.phases import lead
-from hopscape.engine.diagram.sample import Sample, Task
+from hopscape.engine.diagram.sample import Sample, Task, are_rough
 from hopscape.engine.diagram.settings import ROTATING, Settings, Stage
 from hopscape.engine.diagram.simplex import (
     even_weights,
@@ -78,7 +78,7 @@ def _weights(
 
     taken = np.array([sample.alpha for sample in known])
     shares = np.array([sample.shares for sample in known])
-    fill = SmoothFill(taken, from_shares(shares))
+    fill = SmoothFill(taken, from_shares(shares), are_rough(known))
     candidates = random_weights(seed, _CANDIDATES * min(size, 256), len(corners)) @ corners
     chosen = np.empty((0, count))
     if focus is None and not settings.patterns.twins():

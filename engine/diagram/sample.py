@@ -1,6 +1,6 @@
 """One run of the lattice at one α, and the verdict on how it ended."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from threading import Event
 from typing import NamedTuple
@@ -65,6 +65,13 @@ class Sample:
     def outcome(self) -> str:
         """One of "recalled", "mosaic", "mixture" and "disorder"."""
         return outcomes(margins(self.order, self.purity, lead(self.shares))[None])[0]
+
+
+def are_rough(samples: Sequence[Sample]) -> bool:
+    """Whether firm mixtures are common. Their shares jump from plateau to plateau, so such a
+    diagram needs more samples and less smoothing than one of pure phases.
+    """
+    return sum(sample.purity < -0.5 for sample in samples) > 0.1 * len(samples)
 
 
 def margins(order: Array | float, purity: Array | float, share_lead: Array) -> Array:

@@ -15,6 +15,7 @@ from hopscape.engine.randomness import checked_seed
 PROTOCOLS = ("adaptive", "thesis")
 ROTATING = "rotate"
 MAX_SAMPLES = 100_000
+MOST_AUTOMATIC = 1920
 FULL_SWEEPS = 48  # 3·10⁶ steps at 250 × 250
 THESIS_STEPS = 3_000_000
 THESIS_SAMPLES = 4000
@@ -22,10 +23,14 @@ THESIS_PATTERNS = 4
 
 
 class Stage(NamedTuple):
-    """Samples up to number `end` go anywhere, or into the hull of the weights `focus`."""
+    """Samples up to number `end` go anywhere, or into the hull of the weights `focus`.
+
+    An `automatic` stage is followed by another if its samples call for more.
+    """
 
     end: int
     focus: list[list[float]] | None = None
+    automatic: bool = False
 
 
 @dataclass(frozen=True)
@@ -89,7 +94,7 @@ class Settings:
             return whole("samples", samples, count, MAX_SAMPLES)
         if self.protocol == "thesis":
             return THESIS_SAMPLES
-        return min(max(320 * (count - 2), 128), 1920)
+        return min(max(320 * (count - 2), 128), MOST_AUTOMATIC)
 
     def as_dict(self) -> dict[str, Any]:
         """Return plain JSON values; an infinite β is the text "inf"."""

@@ -70,14 +70,19 @@ def resume(connection: sqlite3.Connection, wanted: Series, path: PathLike) -> Se
         for index, new in enumerate(wanted):
             old = stored[index] if stored else new.holding(())
             stages = [*old.stages, *(stage for stage in new.stages if stage.end > old.target)]
-            if not stored or len(stages) > len(old.stages):
-                row = (index, json.dumps(new.settings.as_dict()), json.dumps(stages))
-                connection.execute("INSERT OR REPLACE INTO diagrams VALUES (?, ?, ?)", row)
             have = {sample.number for sample in old.samples}
             fresh = [sample for sample in new.samples if sample.number not in have]
             insert(connection, index, fresh)
             merged.append(new.holding([*old.samples, *fresh], stages))
+            if not stored or len(stages) > len(old.stages):
+                describe(connection, index, merged[-1])
     return Series(merged)
+
+
+def describe(connection: sqlite3.Connection, index: int, diagram: Diagram) -> None:
+    """Write the settings and stages of diagram `index`, inside the caller's transaction."""
+    row = (index, json.dumps(diagram.settings.as_dict()), json.dumps(diagram.stages))
+    connection.execute("INSERT OR REPLACE INTO diagrams VALUES (?, ?, ?)", row)
 
 
 def _stored(connection: sqlite3.Connection, path: PathLike) -> Series:

@@ -61,7 +61,8 @@ def sweep(
         A `.sweep` file that takes each sample as it finishes. If it exists the sweep resumes, and
         other settings are refused.
     samples : int, optional
-        How many runs; 640 for four patterns by default. More than a file holds refines it.
+        How many runs. More than a file holds refines it. By default 640 for four patterns, or
+        1600 if those show many mixtures.
     protocol : {"adaptive", "thesis"}
         "thesis" is 4000 uniform samples of 3·10⁶ steps, labelled by distance, filled by majority.
     steps : int, optional
@@ -115,7 +116,10 @@ def plan(
         Settings.of(patterns, beta, size=size, **options) for beta in betas for size in sizes
     }
     ordered = sorted(members, key=lambda one: (one.beta, one.size[0] * one.size[1], one.size))
-    return Series(Diagram(one, [Stage(one.sample_count(samples))]) for one in ordered)
+    automatic = samples is None and ordered[0].protocol == "adaptive"
+    return Series(
+        Diagram(one, [Stage(one.sample_count(samples), None, automatic)]) for one in ordered
+    )
 
 
 def complete(
@@ -150,11 +154,21 @@ def complete(
                     store.insert(connection, index, samples)
             found[index].update((sample.number, sample) for sample in samples)
             if progress:
-                progress(Progress(sum(map(len, found)), sum(one.target for one in series), so_far))
+                progress(Progress(sum(map(len, found)), sum(one.target for one in latest), so_far))
 
         keep(0, [])
-        for index, diagram in enumerate(series):
-            _run_rounds(diagram, found[index], submit, partial(keep, index), cancel or Event())
+        for index in range(len(series)):
+            while True:
+                _run_rounds(
+                    latest[index], found[index], submit, partial(keep, index), cancel or Event()
+                )
+                finished = so_far()[index]
+                latest[index] = finished.reconsidered()
+                if latest[index] is finished:
+                    break
+                if connection:
+                    with connection:
+                        store.describe(connection, index, latest[index])
         return so_far()
 
 

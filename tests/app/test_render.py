@@ -71,6 +71,7 @@ def test_a_still_lattice_keeps_its_colour_and_duration(here, ending):
     )
     with av.open(f"a{ending}") as container:
         assert container.duration / av.time_base == pytest.approx(2, abs=0.01)
+    assert b"format = 1" in Path(f"a{ending}").read_bytes()  # the experiment that made it
     last = decode(f"a{ending}")[-1]
     assert np.abs(last[10:110, 10:170].astype(int) - COLOURS[1]).max() <= 5
     assert len(last) > 200 and last[130:].min() < 100  # there is lettering below

@@ -48,7 +48,9 @@ def fresh_labels(patterns, alphas, beta, side, first_seed):
 
 def accuracy():
     sets = {name: load_patterns(name) for name in ("classic", "mixed", "between")}
-    for seed, (cell, correlation) in enumerate([((5, 5), 0.2), ((6, 4), 0.5), ((7, 7), 0.6)], 101):
+    for seed, (cell, correlation) in enumerate(
+        [((5, 5), 0.2), ((6, 4), 0.5), ((7, 7), 0.6), ((4, 4), 0.3), ((5, 5), 0.65)], 201
+    ):
         sets[f"random {cell[0]} × {cell[1]}, correlation {correlation}"] = random_patterns(
             4, cell, correlation, seed
         )
@@ -56,7 +58,13 @@ def accuracy():
     for name, patterns in sets.items():
         made = sweep(patterns)
         wrong = np.mean(made.phase_at(alphas) != fresh_labels(patterns, alphas, 1, 250, 10**6))
-        show(f"{name}: wrong at fresh runs", 100 * wrong, most=1.5, unit="%")
+        show(
+            f"{name}: wrong at fresh runs",
+            100 * wrong,
+            most=1.5,
+            unit="%",
+            note=f"{len(made.samples)} samples",
+        )
         if name in ("classic", "between"):
             gap = np.abs(
                 made.coexistence().alpha - GroundStates(patterns).coexistence().alpha

@@ -56,6 +56,7 @@ def test_mixed_follows_simulation_and_not_the_formula():
     # 1.5 % of 600 is 9; 15 is two standard deviations more.
     assert (diagram.phase_at(alphas) != truth).sum() <= 15
     assert (theory.phase_at(alphas) != truth).sum() >= 40
+    assert len(diagram.samples) == 1600
     centre = theory.coexistence().alpha
     assert diagram.outcome_at(centre) == ["mixture"] and not diagram.coexistence().coexists
     assert abs((diagram.cell_at(centre) * patterns.cells).sum(axis=(1, 2))).max() < 25

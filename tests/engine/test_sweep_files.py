@@ -11,7 +11,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hopscape.engine import Cancelled, InputError, open_diagram, open_series, save_sweep, sweep
+from hopscape.engine import (
+    Cancelled,
+    InputError,
+    load_patterns,
+    open_diagram,
+    open_series,
+    save_sweep,
+    sweep,
+)
 
 OPTIONS = {"size": (50, 50), "samples": 260}
 WORDS = ["sweep", "--size", "50x50", "--samples", "260", "--out", "a.sweep", "--json"]
@@ -52,6 +60,21 @@ def test_workers_and_stages_change_nothing(classic, unbroken, here):
         sweep(classic, size=(50, 50), samples=samples, path="a.sweep")
     assert rows(open_diagram("a.sweep")) == unbroken
     assert [path.name for path in here.iterdir()] == ["a.sweep"]
+
+
+def test_a_sweep_that_extends_itself_resumes(here):
+    patterns, cancel = load_patterns("mixed")[:3], threading.Event()
+
+    def stop_late(progress):
+        if progress.done > 400:
+            cancel.set()
+
+    with pytest.raises(Cancelled):
+        sweep(patterns, size=(25, 25), path="a.sweep", progress=stop_late, cancel=cancel)
+    assert open_diagram("a.sweep").target == 800
+    assert rows(sweep(patterns, size=(25, 25), path="a.sweep")) == rows(
+        sweep(patterns, size=(25, 25))
+    )
 
 
 def test_killing_at_random_moments_loses_nothing(program, hopscape, unbroken):
