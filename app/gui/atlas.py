@@ -103,6 +103,20 @@ class Atlas(QObject):
         usual: dict[str, Any] = {"betas": [now.beta], "sizes": [(250, 250)]}
         return plan(experiment.patterns, **(model | usual | options))
 
+    def replan(self) -> Series:
+        """Return the present diagram or series, emptied and moved to the lattice's model."""
+        if not self.series:
+            return self.plan()
+        settings, stage = [one.settings for one in self.series], self.series[0].stages[0]
+        betas = {one.beta for one in settings}
+        return self.plan(
+            betas=[*betas] if len(betas) > 1 else [self.workspace.conditions.beta],
+            sizes=[*{one.size for one in settings}],
+            samples=None if stage.automatic else stage.end,
+            protocol=settings[0].protocol,
+            seed=settings[0].seed,
+        )
+
     def compute(self, series: Series, path: str | None = None, asked: bool = True) -> None:
         """Show `series`, and run the samples that it lacks."""
         self.adopt(series, path)

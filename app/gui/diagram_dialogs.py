@@ -24,6 +24,7 @@ from hopscape.app.render.words import OUTCOMES, weights_text
 from hopscape.engine.diagram import exports
 from hopscape.engine.diagram.sections import Section
 from hopscape.engine.diagram.stability import Stability
+from hopscape.engine.diagram.store import check_resumable
 from hopscape.engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ _MOVIES = {
 
 
 def recompute(window: "Window") -> None:
-    series = window.atlas.plan()
+    series = window.atlas.replan()
     if window.files.may_discard_diagram():
         window.atlas.compute(series, asked=False)
 
@@ -79,6 +80,8 @@ def ask_sweep(window: "Window") -> None:
             if keep.isChecked()
             else None
         )
+        if path:
+            check_resumable(series, path)
         if (keep.isChecked() and not path) or not window.files.may_discard_diagram():
             return False
         window.atlas.compute(series, path)

@@ -23,7 +23,6 @@ from hopscape.app.gui.widgets import (
     label,
     row,
     scrolling,
-    tip,
     tool,
 )
 from hopscape.app.render.flat import cut_title, held_text
@@ -139,7 +138,7 @@ class DiagramPanel(QWidget):
             self.source.setMinimumWidth(
                 self.fontMetrics().horizontalAdvance(list(options.values())[-1]) + 40
             )
-        self.source.select(bool(atlas.simulated and diagram))
+        self.source.select(bool(atlas.simulated and diagram and diagram.fillable))
         offers: dict[str, Callable[[], object]] = {"Recompute": self._commands["compute"].trigger}
         text = ""
         if len(atlas.workspace.experiment.patterns) < 2:
@@ -199,7 +198,6 @@ class DiagramPanel(QWidget):
             )
             lines = [atlas.scenery.note, held and f"Held: {held}", tilt and f"Cut: {tilt}"]
             self.caption.setText("\n".join(filter(None, lines)))
-            self.caption.setToolTip(tip(self.caption.text()))
 
     def _on_level_typed(self, value: float) -> None:
         if flat := self._atlas.flat:

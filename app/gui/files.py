@@ -14,11 +14,16 @@ from hopscape.app.gui.jobs import Job
 from hopscape.app.gui.pattern_panel import fitted
 from hopscape.engine.diagram.store import open_series, save_sweep
 from hopscape.engine.errors import InputError
-from hopscape.engine.files import writable
+from hopscape.engine.files import PathLike, writable
 from hopscape.engine.lattice.experiment import Experiment
 from hopscape.engine.lattice.experiment_files import load_experiment, preset_names, save_experiment
 from hopscape.engine.lattice.moments import Moment
-from hopscape.engine.lattice.pattern_files import load_patterns, save_patterns
+from hopscape.engine.lattice.pattern_files import (
+    SAVED_ENDINGS,
+    load_patterns,
+    pattern_paths,
+    save_patterns,
+)
 from hopscape.engine.lattice.recording import open_recording, save_recording
 
 if TYPE_CHECKING:
@@ -123,7 +128,9 @@ class Files(QObject):
         """Put a pattern set into the present experiment. Undo brings the old one back."""
         patterns, clean = load_patterns(list(sources)), not self.unsaved and not self.path
         if clean:  # a preset's scene was made for its own patterns
-            self._load(Experiment(title=Path(sources[0]).stem, patterns=patterns, steps=20_000_000))
+            beta, title = self._workspace.conditions.beta, Path(sources[0]).stem
+            self._saved = Experiment(title=title, patterns=patterns, beta=beta, steps=20_000_000)
+            self._workspace.load(self._saved, undoable=self._workspace.picture is not None)
         else:
             self._workspace.edit(lambda experiment: fitted(experiment, patterns))
         self._atlas.follow_model()
@@ -185,11 +192,14 @@ class Files(QObject):
 
     def export_patterns(self) -> None:
         patterns = self._workspace.experiment.patterns
-        self.export(
-            "Patterns",
-            ["txt", "csv", "npy", "png", "pbm"],
-            lambda path, _: save_patterns(patterns, path),
-        )
+
+        def check(path: str) -> None:
+            unasked = [one for one in pattern_paths(patterns, path) if one != Path(path)]
+            if taken := [one for one in unasked if one.exists()]:
+                raise InputError(f"{taken[0]} exists already; choose another name.")
+
+        kinds = [suffix[1:] for suffix in SAVED_ENDINGS]
+        self.export("Patterns", kinds, lambda path, _: save_patterns(patterns, path), check)
 
     def export(
         self,
@@ -202,9 +212,11 @@ class Files(QObject):
         if not (path := self.ask_target(f"Export: {what.lower()}", suffixes)):
             return False
         check(path)
-        self._window.jobs.start(
-            Job(what, partial(write, path), lambda _: self._written(path), writes=True)
+        job = Job(
+            what, partial(write, path), lambda made: self._written(*(made or [path])), writes=True
         )
+        job.on_end = lambda: self._window.say(f"{path} was not written.") if job.error else None
+        self._window.jobs.start(job)
         return True
 
     def ask_target(self, title: str, suffixes: Sequence[str], replaces: bool = True) -> str | None:
@@ -275,5 +287,5 @@ class Files(QObject):
         recent = [path, *(other for other in self._recent if other != path)]
         self._window.settings.setValue("recent", "\n".join(recent[:_RECENT]))
 
-    def _written(self, path: str) -> None:
-        self._window.statusBar().showMessage(f"Wrote {path}", 8000)
+    def _written(self, *paths: PathLike) -> None:
+        self._window.say("Wrote " + ", ".join(map(str, paths)))

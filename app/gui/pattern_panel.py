@@ -87,6 +87,7 @@ class PatternPanel(QWidget):
     def __init__(self, workspace: Workspace, commands: dict[str, QAction]) -> None:
         super().__init__()
         self._workspace = workspace
+        self._resized: tuple[PatternSet | None, Array] = (None, np.empty(0))
         self.list = QListWidget()
         self.list.setViewMode(QListWidget.ViewMode.IconMode)
         self.list.setMovement(QListWidget.Movement.Static)
@@ -202,8 +203,11 @@ class PatternPanel(QWidget):
 
     def _on_resized(self) -> None:
         rows, cols = int(self.rows.value()), int(self.cols.value())
-        padded = np.pad(self._patterns.cells, [(0, 0), (0, rows), (0, cols)], constant_values=-1)
-        self._use(padded[:, :rows, :cols], self._patterns.names)
+        # What is cut off comes back if the cell grows again, unless it was edited meanwhile.
+        whole = self._resized[1] if self._resized[0] == self._patterns else self._patterns.cells
+        whole = np.pad(whole, [(0, 0), (0, MAX_CELL), (0, MAX_CELL)], constant_values=-1)
+        self._use(whole[:, :rows, :cols], self._patterns.names)
+        self._resized = self._patterns, whole[:, :MAX_CELL, :MAX_CELL]
 
     def _on_add(self) -> None:
         patterns, count = self._patterns, len(self._patterns)
@@ -215,7 +219,10 @@ class PatternPanel(QWidget):
 
     def _on_remove(self) -> None:
         kept = [k for k in range(len(self._patterns)) if k != self._selected]
+        gone, heir = self._patterns.names[self._selected], kept[self._selected % len(kept)]
+        note = f"{gone} is removed; {self._patterns.names[heir]} stands in where it was used."
         self._use(self._patterns[kept], [self._patterns.names[k] for k in kept], kept)
+        self._workspace.noted.emit(note)
 
     def _ask_colour(self) -> None:
         chosen = QColorDialog.getColor(qcolour(self._workspace.colours[self._selected]), self)

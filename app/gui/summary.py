@@ -117,7 +117,11 @@ class Readout(QWidget):
             if outcome == "recalled"
             else f"{name} scores best, {_BUTS[outcome]}"
         )
-        scores = weights_text(source.scores_at(alpha)[0], 2).replace("-", "−")
+        values = source.scores_at(alpha)[0]
+        tied = np.array(source.patterns.names)[np.isclose(values, values[winner], 0, 1e-6)]
+        if len(tied) > 1 and outcome == "recalled":
+            verdict = f"{', '.join(tied)} tie"
+        scores = weights_text(values, 2).replace("-", "−")
         self.text.setText(
             f"{'Diagram at the lattice’s' if pointer is None else 'Diagram at'} α = "
             f"{weights_text(alpha, digits)}\n"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QAction, QIcon
+from PySide6.QtGui import QAction, QIcon, QPainter
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QBoxLayout,
@@ -44,9 +44,25 @@ def configured(widget: W, **properties: object) -> W:
     return widget
 
 
+class _Eliding(QLabel):
+    """Ends each line that is too long with an ellipsis, and has all of the text as its tooltip."""
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setToolTip(tip(text))
+
+    def paintEvent(self, _: Any) -> None:
+        lines = [
+            self.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, self.width())
+            for line in self.text().splitlines()
+        ]
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), "\n".join(lines))
+
+
 def label(text: str = "", wrap: bool = False, squeezable: bool = False) -> QLabel:
     """Return a label that shows text as it is. A squeezable one never widens its panel."""
-    widget = QLabel(text, wordWrap=wrap)
+    widget = _Eliding(text) if squeezable and not wrap else QLabel(text, wordWrap=wrap)
     widget.setTextFormat(Qt.TextFormat.PlainText)
     if squeezable:
         policy = widget.sizePolicy()

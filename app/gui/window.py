@@ -87,6 +87,8 @@ class Window(QMainWindow):
         self.workspace.setup_changed.connect(self._on_setup_changed)
         self.workspace.style_changed.connect(lambda: commands.show_states(self))
         self.workspace.pace_changed.connect(self._on_pace_changed)
+        self.workspace.restarted.connect(self._on_restarted)
+        self.workspace.noted.connect(self.say)
         self.atlas.sample_picked.connect(self._on_sample_picked)
         self.tabs.currentChanged.connect(self._show_handles)
         self.commands["brush"].toggled.connect(self._show_handles)
@@ -101,6 +103,10 @@ class Window(QMainWindow):
         """Call `action`, and show bad input as a message."""
         with self.workspace.reporting():
             return action(*arguments)
+
+    def say(self, text: str) -> None:
+        """Show a passing remark in the status bar."""
+        self.statusBar().showMessage(text, 8000)
 
     def tell(self, title: str, text: str, rich: bool = False) -> None:
         box = QMessageBox(QMessageBox.Icon.NoIcon, title, text, parent=self)
@@ -135,7 +141,7 @@ class Window(QMainWindow):
         """Give a series the whole window: with its plots it does not fit beside the lattice."""
         if self.atlas.series and len(self.atlas.series) > 1 and self.height() < 950:
             self.arrange("diagram")
-            self.statusBar().showMessage("Ctrl+1 brings the lattice back.", 8000)
+            self.say("Ctrl+1 brings the lattice back.")
 
     def reset_layout(self) -> None:
         self.arrange("both")
@@ -163,9 +169,7 @@ class Window(QMainWindow):
         QApplication.clipboard().setText(
             snippets.as_python(shown.experiment, shown.frame.steps, self.workspace.style)
         )
-        self.statusBar().showMessage(
-            f"Copied a program that reproduces step {shown.frame.steps}.", 8000
-        )
+        self.say(f"Copied a program that reproduces step {shown.frame.steps}.")
 
     def copy_command(self, *film: str, steps: int | None = None) -> None:
         """Copy a command that draws what is on screen, or runs `steps` with the options `film`."""
@@ -176,9 +180,7 @@ class Window(QMainWindow):
         )
         QApplication.clipboard().setText(text)
         what = "makes this movie" if film else f"reproduces step {last}"
-        self.statusBar().showMessage(
-            f"Copied a command that {what}." + f" It reads {file}." * bool(file), 8000
-        )
+        self.say(f"Copied a command that {what}." + f" It reads {file}." * bool(file))
 
     def shut_down(self, discard: bool = False) -> None:
         """Stop and join every thread. Unsaved work is left to recover, unless `discard`."""
@@ -279,13 +281,19 @@ class Window(QMainWindow):
         name = Path(self.files.path).name if self.files.path else self._title.text()
         self.setWindowTitle(f"{name}{' •' * self.files.unsaved} – Hopscape")
 
+    def _on_restarted(self) -> None:
+        if self.recording_from is not None:
+            self.recording_from = None
+            commands.show_states(self)
+            self.say("The recording has ended, since its run was replaced.")
+
     def _on_pace_changed(self) -> None:
         workspace = self.workspace
         if workspace.until == WON and not workspace.running and (shown := workspace.snapshot):
             winner = shown.frame.winner(shown.experiment.by_sign)
             if winner is not None:
                 name = shown.experiment.patterns.names[winner]
-                self.statusBar().showMessage(f"{name} has won by step {shown.frame.steps}.", 8000)
+                self.say(f"{name} has won by step {shown.frame.steps}.")
 
     def _on_sample_picked(self, index: int) -> None:
         source = self.atlas.scenery and self.atlas.scenery.source

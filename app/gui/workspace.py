@@ -31,6 +31,8 @@ class Workspace(QObject):
     style_changed = Signal()
     pictured = Signal()
     loaded = Signal()
+    restarted = Signal()
+    noted = Signal(str)
     failed = Signal(BaseException)
 
     def __init__(self, experiment: Experiment, parent: QObject) -> None:
@@ -102,11 +104,14 @@ class Workspace(QObject):
             self.setup_changed.emit()
             self.conditions_changed.emit()
 
-    def load(self, experiment: Experiment, until: int | None = None) -> None:
-        """Run another experiment, at a speed that suits it. Undo stops here."""
+    def load(
+        self, experiment: Experiment, until: int | None = None, undoable: bool = False
+    ) -> None:
+        """Run another experiment, at a speed that suits it."""
         self.set_running(False)
         self._begin(experiment, None)
-        self._send(lambda: self._live.studio.forget())
+        if not undoable:
+            self._send(lambda: self._live.studio.forget())
         self.set_speed(max(experiment.steps / (3 if until else SCENE_SECONDS), 10))
         self.set_until(until)
         self.set_running(True)
@@ -117,13 +122,17 @@ class Workspace(QObject):
         self._send(lambda: self._live.studio.open(path))
         self.set_speed(max(experiment.steps / SCENE_SECONDS, 10))
         self._show(experiment, 0)
+        self.restarted.emit()
         self.loaded.emit()
 
     def edit(self, change: Callable[[Experiment], Experiment], gesture: Hashable = None) -> None:
         """Alter the set-up, and start again from step 0 under the present conditions."""
         with self.reporting():
             present = self.experiment.restarted(self.steps).replace(**self._unconfirmed)
-            self._begin(change(present), gesture)
+            edited = change(present)
+            self._begin(edited, gesture)
+            if edited.size != present.size:
+                self.noted.emit("The lattice is now {} × {}.".format(*edited.size))
 
     def reset(self) -> None:
         self.edit(lambda experiment: experiment)
@@ -205,6 +214,7 @@ class Workspace(QObject):
         )
         self._unconfirmed = {}
         self._show(experiment, 0)
+        self.restarted.emit()
 
     def _change(self, values: dict[str, Any], gesture: Hashable) -> None:
         self._send(

@@ -143,8 +143,13 @@ def build_scene(
             if look.opening == "cut" and not look.explode:  # a ghost of what is cut off
                 ghost = without(regions.faces[k], [removed[0].reversed()])
                 add(ghost, colours[k], _GHOST, shifts[k])
-            if caps:
-                add(caps[k], colours[k], _OPACITY[finish], shifts[k])
+            if caps:  # a notch lies in shadow, or it would look like the faces that it parallels
+                add(
+                    caps[k],
+                    colours[k] * (1 if len(removed) == 1 else 0.74),
+                    _OPACITY[finish],
+                    shifts[k],
+                )
     for pair, whole in regions.walls.items():
         solid = [k for k in pair if look.finish(k) == "solid"]
         shown = [k for k in pair if look.finish(k) != "hidden"]

@@ -118,6 +118,8 @@ class Diagram(PhaseMap):
     def channels(self, alphas: Floats) -> Floats:
         """Return K scores, those of the shares if the scores are others, then order and purity."""
         smooth = self._smooth(alphas)
+        if self._rough:  # a lightly smoothed fill rings, which would hatch islands of no mixture
+            smooth[:, -2:] = self._recall(alphas)
         count = len(self.patterns)
         if self.fill == "majority":
             return np.asarray(np.c_[self._majority(alphas), smooth[:, -count - 2 :]])
@@ -224,10 +226,18 @@ class Diagram(PhaseMap):
     @cached_property
     def _smooth(self) -> SmoothFill:
         shares = [] if self.label == "shares" else [from_shares(self._column("shares"))]
-        rest = [self._column("order"), self._column("purity")]
         return SmoothFill(
-            self.alphas, np.column_stack([self._own_scores, *shares, *rest]), self._rough
+            self.alphas, np.column_stack([self._own_scores, *shares, self._firmness]), self._rough
         )
+
+    @property
+    def _firmness(self) -> Floats:
+        # Clipped, purity steps evenly about its threshold, so the fill puts the edge midway.
+        return np.column_stack([self._column("order"), self._column("purity").clip(min=0)])
+
+    @cached_property
+    def _recall(self) -> SmoothFill:
+        return SmoothFill(self.alphas, self._firmness, rough=False)
 
     def _filled_leads(self, channels: Array) -> Array:
         return lead(to_shares(channels[..., -len(self.patterns) - 2 : -2]))

@@ -34,7 +34,7 @@ class Section:
             return cls(tuple(range(count)), (0.0,) * count)
         picked = tuple(range(4) if chosen is None else chosen)
         if len(picked) != 4 or len(set(picked) & set(range(count))) != 4:
-            raise InputError("A section needs four different patterns.")
+            raise InputError("A section shows exactly four different patterns.")
         held = np.full(count, 1 / count) if alpha is None else np.array(alpha, float)
         held[list(picked)] = 0
         if held.sum() > 0.99:

@@ -57,14 +57,19 @@ def save_sweep(diagrams: Diagram | Iterable[Diagram], target: PathLike) -> None:
         resume(connection, series, Path(target))
 
 
+def check_resumable(wanted: Series, target: PathLike) -> None:
+    """Raise now what `resume` would raise later."""
+    with SWEEP.locked(path := writable(target)):
+        if path.exists() and path.stat().st_size:
+            with SWEEP.reader(path) as connection:
+                stored = _read(connection)
+            _require_same(stored, wanted, target)
+
+
 def resume(connection: sqlite3.Connection, wanted: Series, path: PathLike) -> Series:
     """Merge what is wanted with what the file holds, or refuse and leave the file as it is."""
     stored = _stored(connection, path)
-    if stored and len(stored) != len(wanted):
-        raise _refusal(path, f"{', '.join(stored.titles)}, not {', '.join(wanted.titles)}")
-    for old, new in zip(stored, wanted, strict=False):
-        if difference := old.settings.differences(new.settings):
-            raise _refusal(path, difference)
+    _require_same(stored, wanted, path)
     merged = []
     with connection:
         for index, new in enumerate(wanted):
@@ -120,8 +125,17 @@ def _sample(row: sqlite3.Row, count: int) -> Sample:
     return Sample(number, alpha, seed, boundary, steps, shares, distances, cell, order, purity)
 
 
-def _refusal(path: PathLike, difference: str) -> InputError:
-    return InputError(
-        f"{path} was made with other settings ({difference}); repeat those to resume it, "
-        "or choose another file."
-    )
+def _require_same(stored: Series, wanted: Series, path: PathLike) -> None:
+    found = [
+        old.settings.differences(new.settings) for old, new in zip(stored, wanted, strict=False)
+    ]
+    if stored and len(stored) != len(wanted):
+        found = [
+            f"it holds {' and '.join(stored.titles)}, but {' and '.join(wanted.titles)} is asked "
+            "for"
+        ]
+    if difference := next(filter(None, found), ""):
+        raise InputError(
+            f"{path} was made with other settings ({difference}); repeat those to resume it, "
+            "or choose another file."
+        )

@@ -42,8 +42,7 @@ def save_patterns(patterns: PatternSet, target: PathLike) -> list[Path]:
     patterns, path = PatternSet.of(patterns), Path(target)
     suffix = ending(path, SAVED_ENDINGS, "a pattern file")
     if suffix == ".pbm":
-        numbered = [path.with_stem(f"{path.stem}-{k + 1}") for k in range(len(patterns))]
-        paths = numbered if len(patterns) > 1 else [path]
+        paths = pattern_paths(patterns, path)
         for cell, each in zip(patterns, paths, strict=True):
             with replacing(each) as scratch:
                 write_pbm(cell, scratch)
@@ -58,6 +57,14 @@ def save_patterns(patterns: PatternSet, target: PathLike) -> list[Path]:
             text = format_patterns(patterns) if suffix == ".txt" else _as_csv(patterns)
             scratch.write_text(text, encoding="utf-8")
     return [path]
+
+
+def pattern_paths(patterns: PatternSet, target: PathLike) -> list[Path]:
+    """Return the files that `save_patterns` writes."""
+    path = Path(target)
+    if path.suffix.lower() != ".pbm" or len(patterns) == 1:
+        return [path]
+    return [path.with_stem(f"{path.stem}-{k + 1}") for k in range(len(patterns))]
 
 
 def _as_csv(patterns: PatternSet) -> str:

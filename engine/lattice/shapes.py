@@ -190,6 +190,8 @@ def mask_from_file(path: Path) -> str:
 
     with reading(path):
         dark = Image.fromarray(darkness(open_picture(path)))
+        if not np.asarray(dark).any():
+            raise InputError("the picture has no dark parts to serve as a mask.")
     dark.thumbnail((_MASK_SIDE, _MASK_SIDE))
     stream = io.BytesIO()
     Image.fromarray(np.asarray(dark) < 0.5).save(stream, "PNG", optimize=True)

@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QCheckBox
 
 from hopscape.app.gui import diagram_panel
 from hopscape.app.render.colours import pattern_colours, to_bytes
@@ -153,6 +154,22 @@ def test_refining_relabelling_and_exporting(user, explorer):
     explorer.commands["stability"].trigger()
     user.settle()
     assert "P4 is not stable" in user.dialog().text()
+
+
+def test_a_refused_file_leaves_the_diagram_on_show(user, explorer):
+    series = explorer.atlas.series
+    explorer.commands["sweep"].trigger()
+    dialog = user.dialog()
+    dialog.findChild(QCheckBox).setChecked(True)
+    user.names.append("a.sweep")
+    dialog.accept()
+    assert dialog.isVisible() and "size 60x60, not 250x250" in dialog.complaint.text()
+    assert explorer.atlas.series is series
+    dialog.reject()
+    explorer.workspace.set(beta=0.5)
+    explorer.commands["compute"].trigger()
+    diagram = explorer.atlas.diagram
+    assert (diagram.settings.beta, diagram.settings.size, diagram.target) == (0.5, (60, 60), 240)
 
 
 def test_a_series_morphs(user):
