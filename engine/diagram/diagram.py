@@ -130,10 +130,10 @@ class Diagram(PhaseMap):
         return sampling.margins(channels[..., -2], channels[..., -1], leads)
 
     def scores_at(self, alphas: ArrayLike) -> Floats:
-        scores = self._smooth_scores(self._checked(alphas))
+        smooth, count = self._smooth(self._checked(alphas)), len(self.patterns)
         if self.label == "distances":
-            return np.clip(-scores, 0, 0.5)
-        shares = to_shares(scores)
+            return np.clip(-smooth[:, :count], 0, 0.5)
+        shares = to_shares(smooth[:, -count - 2 : -2])
         return np.asarray(shares / shares.sum(axis=1, keepdims=True))
 
     def replay(self, sample: Sample) -> "Experiment":
@@ -221,11 +221,16 @@ class Diagram(PhaseMap):
     def _own_scores(self) -> Floats:
         shares = self.label == "shares"
         scores = from_shares(self._column("shares")) if shares else -self._column("distances")
+        if shares and self._rough:
+            # A mixture equally near several patterns gives a plateau of nearly equal shares. A
+            # soft vote keeps their small differences from drowning in the steps around it.
+            scores += softmax(self._column("shares") / 0.01, axis=1) / 2
         return np.asarray(scores + tie_break(len(self.patterns)))
 
     @cached_property
     def _smooth(self) -> SmoothFill:
-        shares = [] if self.label == "shares" else [from_shares(self._column("shares"))]
+        plain = self.label == "shares" and not self._rough
+        shares = [] if plain else [from_shares(self._column("shares"))]
         return SmoothFill(
             self.alphas, np.column_stack([self._own_scores, *shares, self._firmness]), self._rough
         )
@@ -248,9 +253,6 @@ class Diagram(PhaseMap):
         mosaics = np.mean(lead(self._column("shares")) < sampling.MOSAIC_LEAD)
         edge = np.quantile(self._filled_leads(self._smooth(self.alphas)), mosaics)
         return float(np.clip(sampling.MOSAIC_LEAD / max(edge, 1e-3), 1, 10))
-
-    def _smooth_scores(self, alphas: Floats) -> Floats:
-        return self._smooth(alphas)[:, : len(self.patterns)]
 
     @cached_property
     def _majority(self) -> MajorityFill:

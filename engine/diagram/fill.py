@@ -10,7 +10,7 @@ from hopscape.engine.diagram.simplex import tangent_basis
 # Chosen against fresh full-length runs on seven pattern sets; the error is flat around it.
 # With fewer patterns the samples lie closer together, and need less.
 _SMOOTHING = {2: 2e-5, 3: 2e-4, 4: 7e-4}
-_ROUGH_SMOOTHING = 2e-5
+_ROUGH_SMOOTHING = 1e-4
 _SHARE_FLOOR = 0.01
 _MAX_CENTRES = 2000
 _VOXELS = {2: 400, 3: 160, 4: 48}
@@ -32,7 +32,7 @@ class SmoothFill:
     def __init__(self, alphas: Floats, values: Floats, rough: bool) -> None:
         self._basis = tangent_basis(alphas.shape[1])
         points, values, counts = _pooled(alphas @ self._basis, values)
-        smoothing = _ROUGH_SMOOTHING if rough else _SMOOTHING[min(alphas.shape[1], 4)]
+        smoothing = min(_SMOOTHING[min(alphas.shape[1], 4)], _ROUGH_SMOOTHING if rough else np.inf)
         self._spline = RBFInterpolator(
             points,
             values,

@@ -49,7 +49,7 @@ def fresh_labels(patterns, alphas, beta, side, first_seed):
 def accuracy():
     sets = {name: load_patterns(name) for name in ("classic", "mixed", "between")}
     for seed, (cell, correlation) in enumerate(
-        [((5, 5), 0.2), ((6, 4), 0.5), ((7, 7), 0.6), ((4, 4), 0.3), ((5, 5), 0.65)], 201
+        [((5, 5), 0.2), ((6, 4), 0.5), ((7, 7), 0.6), ((4, 4), 0.3), ((5, 5), 0.65)], 301
     ):
         sets[f"random {cell[0]} × {cell[1]}, correlation {correlation}"] = random_patterns(
             4, cell, correlation, seed
