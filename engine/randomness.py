@@ -21,7 +21,6 @@ class Stream(IntEnum):
     SAMPLE = 4
     PLACEMENT = 5
     PROBE = 6
-    REPEAT = 7
 
 
 def checked_seed(seed: int | None) -> int:

@@ -126,13 +126,13 @@ class Live:
     def _drive(self, experiment: Experiment) -> None:
         self.studio = Studio(experiment)
         self._obey(0)
-        self.studio.timeline.add(self.studio.run.frame())  # compiles before the clock starts
+        # Measuring once compiles those kernels before the clock starts.
+        self._guarded(self.studio.timeline.add, self.studio.run.frame())
         self._offer()
         batch, owed, last, stale = 1024.0, 0.0, time.perf_counter(), False
         while not self.closing.is_set():
-            due = time.perf_counter() > self._offered_at + min(
-                10 * self._paint_seconds, _SLOW_FRAME
-            )
+            spacing = min(10 * self._paint_seconds, _SLOW_FRAME)
+            due = time.perf_counter() > self._offered_at + spacing
             if stale and ((due and self._wanted.is_set()) or not self.running):
                 self._offer()
                 stale = False
@@ -142,7 +142,7 @@ class Live:
             now, then = time.perf_counter(), last
             last = now
             owed = (
-                min(owed + self.speed * min(now - then, 0.1), 0.1 * self.speed + 1)
+                min(owed + self.speed * min(now - then + 1e-9, 0.1), 0.1 * self.speed + 1)
                 if self.running
                 else 0
             )

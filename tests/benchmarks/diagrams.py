@@ -57,14 +57,12 @@ def accuracy():
     alphas = np.random.default_rng(2027).dirichlet(np.ones(4), 2000)
     for name, patterns in sets.items():
         made = sweep(patterns)
-        wrong = np.mean(made.phase_at(alphas) != fresh_labels(patterns, alphas, 1, 250, 10**6))
-        show(
-            f"{name}: wrong at fresh runs",
-            100 * wrong,
-            most=1.5,
-            unit="%",
-            note=f"{len(made.samples)} samples",
-        )
+        truth = fresh_labels(patterns, alphas, 1, 250, 10**6)
+        wrong, note = 100 * np.mean(made.phase_at(alphas) != truth), f"{len(made.samples)} samples"
+        if wrong > 1.5:  # no diagram can be wrong less than half as often as runs disagree
+            floor = 100 * np.mean(truth != fresh_labels(patterns, alphas, 1, 250, 10**7))
+            note += f"; two runs disagree at {floor:.2f} %"
+        show(f"{name}: wrong at fresh runs", wrong, most=1.5, unit="%", note=note)
         if name in ("classic", "between"):
             gap = np.abs(
                 made.coexistence().alpha - GroundStates(patterns).coexistence().alpha
