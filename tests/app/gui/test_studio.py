@@ -70,7 +70,9 @@ def test_controls_steer_the_running_lattice(user):
     before = window.workspace.steps
     user.key(Key.Key_Period)
     user.until(lambda: window.workspace.steps == before + 62_500)
-    user.until(lambda: window.plots.plots[1].curves[2].yData[-1] > 0.95)
+    curves = window.plots.plots[1].curves
+    user.until(lambda: curves and curves[2].xData[-1] == before + 62_500)
+    assert curves[2].yData[-1] == window.workspace.snapshot.frame.shares()[2]
 
 
 def test_bad_input_is_a_message_and_changes_nothing(user):
