@@ -1,28 +1,56 @@
 """The one way in which kernels are compiled."""
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 import numba.extending
+from llvmlite import ir
+from numba.cpython.unsafe import numbers
 
 P = ParamSpec("P")
 R = TypeVar("R")
+leading_zeros: Any = numbers.leading_zeros
+trailing_zeros: Any = numbers.trailing_zeros
+
+# numba's cache does not notice a change in another file (numba/numba#1833). So a kernel calls only
+# those of its own module and of these, whose checksum goes into the name of every cache file.
+_SHARED = ("jit.py", "chance.py", "lattice/sites.py")
+_CHECKSUM = zlib.crc32(b"".join((Path(__file__).parent / name).read_bytes() for name in _SHARED))
 
 
-def kernel(function: Callable[P, R]) -> Callable[P, R]:
-    """Compile on first use, without the GIL, and cached on disk where any folder is writable.
-
-    numba's cache does not notice a change in another file, so kernels that call each other
-    share one module.
-    """
+def kernel(function: Callable[P, R], **options: Any) -> Callable[P, R]:
+    """Compile on first use, without the GIL, and cached on disk where any folder is writable."""
+    function.__qualname__ += f"_{_CHECKSUM:x}"
+    options |= {"nogil": True, "error_model": "numpy"}
     try:
-        compiled = numba.njit(function, nogil=True, cache=True, error_model="numpy")
+        compiled = numba.njit(function, cache=True, **options)
     except RuntimeError:  # https://github.com/numba/numba/issues/5566
-        compiled = numba.njit(function, nogil=True, error_model="numpy")
+        compiled = numba.njit(function, **options)
     return cast(Callable[P, R], compiled)
+
+
+def inlined(function: Callable[P, R]) -> Callable[P, R]:
+    """A kernel for others' inner loops. It counts no references, so it cannot make arrays."""
+    return kernel(function, forceinline=True, _nrt=False, no_cfunc_wrapper=True)
 
 
 def intrinsic(function: Callable[..., Any]) -> Any:
     """Make `function`, which gives a signature and an LLVM generator, callable in kernels."""
     return numba.extending.intrinsic(function)
+
+
+@intrinsic
+def rarely(_context: Any, condition: Any) -> Any:
+    """Mark a condition as mostly false, so that the usual path gets the registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bit = ir.IntType(1)
+        expect = builder.module.declare_intrinsic(
+            "llvm.expect", [bit], ir.FunctionType(bit, [bit, bit])
+        )
+        return builder.call(expect, [args[0], bit(0)])
+
+    return numba.boolean(numba.boolean), generate

@@ -3,7 +3,8 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from threading import Event, Thread
+from importlib import import_module
+from threading import Event, Lock, Thread
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -37,15 +38,12 @@ class Job:
         if self.cancel.is_set():
             raise Cancelled
 
-    def _run(self) -> None:
-        try:
-            self.result = self.work(self)
-        except Exception as error:
-            self.error = error
-
 
 class Jobs(QObject):
-    """Starts jobs and collects them. Of jobs that share a key, one runs and the newest waits."""
+    """Starts jobs and collects them. Of jobs that share a key, one runs and the newest waits.
+
+    The first jobs wait a moment for `go_ahead`, so that the lattice is moving before they compete.
+    """
 
     changed = Signal()
     failed = Signal(BaseException)
@@ -55,6 +53,7 @@ class Jobs(QObject):
         self._threads: dict[Job, Thread] = {}
         self._waiting: dict[str, Job] = {}
         self._closed = False
+        self.go_ahead, self._importing = Event(), Lock()
         self._timer = QTimer(self, interval=15)
         self._timer.timeout.connect(self._on_tick)
 
@@ -69,7 +68,7 @@ class Jobs(QObject):
             self._waiting[job.key] = job
             return
         job.began = time.monotonic()
-        self._threads[job] = Thread(target=job._run, name="hopscape-job")
+        self._threads[job] = Thread(target=self._run, args=(job,), name="hopscape-job")
         self._threads[job].start()
         self._timer.start()
         self.changed.emit()
@@ -86,11 +85,23 @@ class Jobs(QObject):
     def close(self) -> None:
         """Cancel everything, and wait for the threads."""
         self._closed = True
+        self.go_ahead.set()
         self._timer.stop()
         for job in self._threads:
             job.cancel.set()
         while self._threads:
             self._threads.popitem()[1].join()
+
+    def _run(self, job: Job) -> None:
+        self.go_ahead.wait(2)
+        try:
+            # scipy loads its parts on first use, which two threads must not do at once.
+            with self._importing:
+                import_module("scipy.interpolate")
+                import_module("scipy.ndimage")
+            job.result = job.work(job)
+        except Exception as error:
+            job.error = error
 
     def _on_tick(self) -> None:
         for job in [job for job, thread in self._threads.items() if not thread.is_alive()]:

@@ -276,6 +276,8 @@ class Window(QMainWindow):
 
     def _on_pictured(self) -> None:
         if snapshot := self.workspace.snapshot:
+            if snapshot.frame.steps or not self.workspace.running:
+                self.jobs.go_ahead.set()
             self.commands["undo"].setEnabled(snapshot.can_undo)
             self.commands["redo"].setEnabled(snapshot.can_redo)
         name = Path(self.files.path).name if self.files.path else self._title.text()

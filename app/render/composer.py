@@ -29,9 +29,10 @@ class Composer:
     ) -> None:
         self._style, self._span, self._by_sign = style, span, by_sign
         rows, cols = first.grid.size
-        # An even scale keeps sites from sharing colour samples in MP4 and WebM.
+        # An even scale keeps sites from sharing colour samples in MP4 and WebM. Past 1024 sites
+        # it would quadruple the work, and exceed what many players can show.
         usual = min(max(1000 // max(rows, cols) // 2 * 2, 2), MAX_SCALE)
-        self.scale = style.scale or (usual if max(rows, cols) <= 2048 else 1)
+        self.scale = style.scale or (usual if max(rows, cols) <= 1024 else 1)
         if max(rows, cols) * self.scale > MAX_PIXELS:
             raise InputError(f"Scale {self.scale} makes the picture over {MAX_PIXELS} pixels wide.")
         names = first.model.patterns.names

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.special import softmax
 
 from hopscape.engine.arrays import Array, Floats, Spins
 from hopscape.engine.diagram import sample as sampling
@@ -194,7 +194,7 @@ class Diagram(PhaseMap):
             point = by_shrinking_cube(self.alphas, self.labels, len(names), self.settings.seed)
         else:
             # Distances become soft votes, which are equal exactly where the distances are.
-            votes = softmax(self._own_scores / _DISTANCE_SCALE, axis=1)
+            votes = scipy.special.softmax(self._own_scores / _DISTANCE_SCALE, axis=1)
             shares = self._column("shares") if self.label == "shares" else votes
             point = by_root_finding(self.alphas, shares, names)
         if point.alpha is None:
@@ -224,7 +224,7 @@ class Diagram(PhaseMap):
         if shares and self._rough:
             # A mixture equally near several patterns gives a plateau of nearly equal shares. A
             # soft vote keeps their small differences from drowning in the steps around it.
-            scores += softmax(self._column("shares") / 0.01, axis=1) / 2
+            scores += scipy.special.softmax(self._column("shares") / 0.01, axis=1) / 2
         return np.asarray(scores + tie_break(len(self.patterns)))
 
     @cached_property

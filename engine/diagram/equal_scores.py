@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
-from scipy.special import log_softmax, softmax
+import scipy
 
 from hopscape.engine.arrays import Array, Floats
 from hopscape.engine.diagram.phases import Point
@@ -95,13 +94,13 @@ def _fit_softmax(design: Floats, shares: Floats) -> tuple[Floats, Floats]:
     basis = tangent_basis(shares.shape[1])
 
     def loss(trial: Floats) -> float:
-        entropy = -(shares * log_softmax(design @ trial @ basis.T, axis=1)).sum()
+        entropy = -(shares * scipy.special.log_softmax(design @ trial @ basis.T, axis=1)).sum()
         return float(entropy + _RIDGE * np.square(trial).sum() / 2)
 
     best = np.zeros((design.shape[1], basis.shape[1]))
     size = best.size
     for _ in range(50):
-        fitted = softmax(design @ best @ basis.T, axis=1)
+        fitted = scipy.special.softmax(design @ best @ basis.T, axis=1)
         gradients = (design[:, :, None] * ((shares - fitted) @ basis)[:, None]).reshape(-1, size)
         spreads = design[:, None, :, None] * (basis - (fitted @ basis)[:, None])[:, :, None]
         factor = (np.sqrt(fitted)[..., None, None] * spreads).reshape(-1, size)
@@ -121,7 +120,7 @@ def by_shrinking_cube(alphas: Floats, labels: Array, count: int, seed: int) -> P
     still holds every label, and average a dozen such runs. The error is their scatter, or the
     last cube's own uncertainty where that is larger.
     """
-    trees = [KDTree(alphas[labels == k]) for k in range(count)]
+    trees = [scipy.spatial.KDTree(alphas[labels == k]) for k in range(count)]
     ends, sides = [], []
     for run in range(_CUBE_RUNS):
         centre, side = np.full(count, 1 / count), 1.0

@@ -1,8 +1,7 @@
 """Two ways from scattered samples to values at every α."""
 
 import numpy as np
-from scipy import ndimage
-from scipy.interpolate import RBFInterpolator
+import scipy
 
 from hopscape.engine.arrays import Array, Floats
 from hopscape.engine.diagram.simplex import tangent_basis
@@ -33,7 +32,7 @@ class SmoothFill:
         self._basis = tangent_basis(alphas.shape[1])
         points, values, counts = _pooled(alphas @ self._basis, values)
         smoothing = min(_SMOOTHING[min(alphas.shape[1], 4)], _ROUGH_SMOOTHING if rough else np.inf)
-        self._spline = RBFInterpolator(
+        self._spline = scipy.interpolate.RBFInterpolator(
             points,
             values,
             kernel="cubic",
@@ -66,12 +65,15 @@ class MajorityFill:
                 (votes + scatter).argmax(axis=0) == colours
             )
             box = (1, *[3] * (count - 1))
-            votes = ndimage.uniform_filter(self._filled, box, mode="constant") * np.prod(box)
+            votes = scipy.ndimage.uniform_filter(self._filled, box, mode="constant") * np.prod(box)
 
     def __call__(self, alphas: Floats) -> Floats:
         where = alphas[:, :-1].T * self._side
         return np.column_stack(
-            [ndimage.map_coordinates(one, where, order=1, mode="nearest") for one in self._filled]
+            [
+                scipy.ndimage.map_coordinates(one, where, order=1, mode="nearest")
+                for one in self._filled
+            ]
         ).astype(float)
 
 

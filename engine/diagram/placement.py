@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from hopscape.engine.arrays import Floats
 from hopscape.engine.diagram.equal_scores import local_fit
@@ -106,7 +106,7 @@ def _around_point(taken: Floats, shares: Floats, size: int, seed: int) -> Floats
 
 def _spaced(candidates: Floats, taken: Floats, size: int) -> Floats:
     """Pick, one by one, the candidate that is farthest from every sample so far."""
-    room = KDTree(taken).query(candidates)[0] ** 2
+    room = scipy.spatial.KDTree(taken).query(candidates)[0] ** 2
     picks = []
     for _ in range(size):
         picks.append(room.argmax())

@@ -95,7 +95,8 @@ class GroundStates(PhaseMap):
     def doubtful_volumes(self) -> dict[str, float]:
         return doubt_fractions(self.margins(self.channels(even_weights(20000, len(self.patterns)))))
 
-    def coexistence(self) -> Point:
+    def tie(self) -> Point:
+        """Return the point of equal energies, without asking whether the phases survive there."""
         count = len(self.patterns)
         if count == 1:
             return Point(note="one pattern has nothing to coexist with")
@@ -109,7 +110,12 @@ class GroundStates(PhaseMap):
         if alpha.min() < -1e-12:
             name, weight = self.patterns.names[alpha.argmin()], alpha.min()
             return Point(note=f"it lies outside the simplex: {name} would need weight {weight:.3g}")
-        alpha = onto_simplex(alpha)
+        return Point(onto_simplex(alpha), np.zeros(count))
+
+    def coexistence(self) -> Point:
+        if (alpha := (point := self.tie()).alpha) is None:
+            return point
+        count = len(alpha)
         own, lowest = self.scores_at(alpha).min(), self.lowest_at(alpha)[1]
         doubts = []
         if lowest < own - 1e-9:

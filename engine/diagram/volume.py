@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from hopscape.engine.arrays import Array
 from hopscape.engine.diagram.phases import PhaseMap
@@ -50,6 +50,7 @@ class Volume:
         """Interpolate all channels, (..., C), at barycentric points (..., corners)."""
         where = np.moveaxis(points[..., :-1], -1, 0) * self.side
         planes = [
-            ndimage.map_coordinates(one, where, order=1, mode="nearest") for one in self.values
+            scipy.ndimage.map_coordinates(one, where, order=1, mode="nearest")
+            for one in self.values
         ]
         return np.stack(planes, axis=-1)

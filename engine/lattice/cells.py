@@ -20,39 +20,52 @@ def compare_cells(spins: Spins, tiles: Spins, cell_cols: int, aligned: Array) ->
     rows, cols = spins.shape
     count, cell_rows = tiles.shape[0], tiles.shape[1]
     totals = np.zeros((3, count), np.int64)
-    columns = np.empty((count, cols), np.int8)
-    dots = np.empty(count, np.int64)
+    across = -(-cols // cell_cols)
+    # Every loop runs along a row, of sites or of cells, so that it vectorises.
+    column, window = np.zeros((2, (across + 1) * cell_cols), np.int16)
+    dots, (best, tied, won) = np.empty((count, across), np.int32), np.empty((3, across), np.int32)
+    signs, sums = np.empty(len(column), np.int8), np.zeros((*aligned.shape[:2], cols), np.int32)
     for top in range(0, rows, cell_rows):
         height = min(cell_rows, rows - top)
+        best[:], tied[:] = 0, 0
         for k in range(count):
-            column = columns[k]
-            for x in range(cols):
-                column[x] = 0
+            column[:], window[:] = 0, 0
             for y in range(height):
                 row, pattern = spins[top + y], tiles[k, y]
                 for x in range(cols):
                     column[x] += row[x] * pattern[x]
-        for left in range(0, cols, cell_cols):
-            width = min(cell_cols, cols - left)
-            best = 0
-            for k in range(count):
-                dot = 0
-                for x in range(width):
-                    dot += columns[k, np.uint64(left + x)]
-                dots[k] = dot
-                totals[0, k] += abs(dot)
-                totals[2, k] += dot
-                best = max(best, abs(dot))
-            tied = 0
-            for k in range(count):
-                tied += abs(dots[k]) == best
-            won = height * width * (SHARE_UNIT // tied)
-            for k in range(count):
-                if abs(dots[k]) == best:
-                    totals[1, k] += won
-                    if len(aligned):
-                        sign = 1 if dots[k] >= 0 else -1
-                        for y in range(height):
-                            for x in range(width):
-                                aligned[k, y, x] += sign * spins[top + y, left + x]
+            for shift in range(cell_cols):
+                shifted = column[shift:]
+                for x in range(cols):
+                    window[x] += shifted[x]
+            for c in range(across):
+                dots[k, c] = window[np.uint64(c * cell_cols)]
+            for c in range(across):
+                best[c] = max(best[c], np.int32(abs(dots[k, c])))
+        for k in range(count):
+            for c in range(across):
+                tied[c] += np.int32(abs(dots[k, c])) == best[c]
+        for c in range(across):
+            won[c] = np.int32(np.float32(SHARE_UNIT) / np.float32(tied[c])) * height * cell_cols
+        won[-1] = SHARE_UNIT // tied[-1] * height * (cols - (across - 1) * cell_cols)
+        for k in range(count):
+            size = share = signed = 0
+            for c in range(across):
+                dot = dots[k, c]
+                size, signed = size + abs(dot), signed + dot
+                share += won[c] * (abs(dot) == best[c])
+            totals[0, k] += size
+            totals[1, k] += share
+            totals[2, k] += signed
+            if len(aligned) and share:
+                for c in range(across):
+                    sign = (abs(dots[k, c]) == best[c]) * (1 if dots[k, c] >= 0 else -1)
+                    for x in range(cell_cols):
+                        signs[np.uint64(c * cell_cols + x)] = sign
+                for y in range(height):
+                    row, total = spins[top + y], sums[k, y]
+                    for x in range(cols):
+                        total[x] += signs[x] * row[x]
+    for k, y, x in np.ndindex(sums.shape):
+        aligned[k, y, x % cell_cols] += sums[k, y, x]
     return totals

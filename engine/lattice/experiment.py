@@ -84,7 +84,7 @@ class Experiment(Record):
             from hopscape.engine.diagram.theory import GroundStates
 
             choice("alpha", alpha, [COEXISTENCE, "a list of weights"])
-            point = GroundStates(self.patterns, self.radius, self.field).coexistence()
+            point = GroundStates(self.patterns, self.radius, self.field).tie()
             if (alpha := point.alpha) is None:
                 raise InputError(f"These patterns have no T = 0 point to start at: {point.note}.")
         weights = tuple(Model(self.patterns, alpha, self.radius).alpha.tolist())

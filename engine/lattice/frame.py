@@ -1,13 +1,13 @@
 """An immutable state of the lattice, and everything that is measured on one."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from hopscape.engine.arrays import Array, Floats, Spins, frozen
 from hopscape.engine.lattice import neighbourhoods
 from hopscape.engine.lattice.cells import SHARE_UNIT, compare_cells
+from hopscape.engine.lattice.checkpoint import Checkpoint
 from hopscape.engine.lattice.grid import Grid
 from hopscape.engine.lattice.model import Model, half_widths, neighbour_offsets
 from hopscape.engine.lattice.patterns import tile
@@ -27,6 +27,8 @@ class Frame:
     steps: int
     flips: int
     spins: Spins
+    anchor: Checkpoint | None = None  # see `FieldChain`
+    _totals: list[Array] = field(default_factory=list, init=False, repr=False)
 
     def energy(self) -> float:
         """Return the total energy. Pairs with the frame count in full."""
@@ -112,9 +114,12 @@ class Frame:
         ]
         return float(couplings @ self.grid.spins_at(self.spins, y, x) + self.model.field)
 
-    @cached_property
+    @property
     def _cell_totals(self) -> Array:
-        return self._compare(self.spins, np.zeros((0, 0, 0), np.int64))
+        # Before Python 3.12 a cached_property holds one lock for all instances, and so all threads.
+        if not self._totals:
+            self._totals.append(self._compare(self.spins, np.zeros((0, 0, 0), np.int64)))
+        return self._totals[0]
 
     def _compare(self, spins: Spins, aligned: Array) -> Array:
         height, width = self.model.patterns.cell_shape

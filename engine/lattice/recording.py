@@ -1,19 +1,20 @@
 """The `.rec` file: an experiment with its changes, and bit-packed frames. See docs/files.md.
 
-The generator's state is the seed and the step number, so a run goes on exactly from any frame.
+A run goes on exactly from any frame, by way of its anchor if it has one.
 """
 
 import sqlite3
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
 
 from hopscape.engine.database import Format
 from hopscape.engine.errors import InputError
 from hopscape.engine.files import PathLike, replacing, writable
+from hopscape.engine.lattice.checkpoint import Checkpoint
 from hopscape.engine.lattice.experiment import Experiment
 from hopscape.engine.lattice.experiment_files import format_experiment, parse_experiment
 from hopscape.engine.lattice.frame import Frame
@@ -26,7 +27,8 @@ RECORDING = Format(
     1,
     (
         "CREATE TABLE run (id INTEGER PRIMARY KEY, experiment TEXT, position INTEGER)",
-        "CREATE TABLE frames (step INTEGER PRIMARY KEY, flips INTEGER, spins BLOB)",
+        "CREATE TABLE frames (step INTEGER PRIMARY KEY, flips INTEGER, spins BLOB,"
+        " anchor_step INTEGER, anchor_flips INTEGER, anchor_spins BLOB)",
     ),
 )
 
@@ -50,8 +52,13 @@ class Recording(Sequence[Moment]):
         step = self.steps[index]
         with RECORDING.reader(self.path) as connection:
             query = "SELECT * FROM frames WHERE step = ?"
-            moment = Moment(*connection.execute(query, (step,)).fetchone())
-            if len(moment.bits) != (self.experiment.sites + 7) // 8:
+            row = connection.execute(query, (step,)).fetchone()
+            moment = Moment(
+                row[0], row[1], row[2], None if row[3] is None else Checkpoint(*row[3:])
+            )
+            start = moment.anchor or moment
+            sizes = {len(moment.bits), len(start.bits), (self.experiment.sites + 7) // 8}
+            if len(sizes) > 1 or not 0 <= start.steps <= step:
                 raise ValueError(f"the frame at step {step} has the wrong size")
         return moment
 
@@ -139,5 +146,8 @@ def _describe(connection: sqlite3.Connection, experiment: Experiment, position: 
 
 
 def _insert(connection: sqlite3.Connection, moments: Iterable[Moment]) -> None:
-    rows = ((moment.steps, moment.flips, moment.bits) for moment in moments)
-    connection.executemany("INSERT OR REPLACE INTO frames VALUES (?, ?, ?)", rows)
+    rows = (
+        (one.steps, one.flips, one.bits, *(astuple(one.anchor) if one.anchor else [None] * 3))
+        for one in moments
+    )
+    connection.executemany("INSERT OR REPLACE INTO frames VALUES (?, ?, ?, ?, ?, ?)", rows)

@@ -29,20 +29,23 @@ class Run:
 
     def __init__(self, experiment: Experiment, moment: Moment | None = None) -> None:
         self.experiment = experiment
-        conditions = experiment.conditions(moment.steps if moment else 0)
+        start = moment and (moment.anchor or moment)
+        conditions = experiment.conditions(start.steps if start else 0)
         self._applied: Conditions = conditions
         self._simulation = Simulation(
             experiment.model(conditions),
             experiment.size,
             conditions.beta,
             conditions.boundary,
-            moment.spins(experiment.size) if moment else experiment.start(),
+            start.spins(experiment.size) if start else experiment.start(),
             experiment.seed,
             conditions.rule,
         )
-        if moment:
-            self._simulation.set_clock(moment.steps, moment.flips)
+        if start:
+            self._simulation.set_clock(start.steps, start.flips)
         self._rewind_changes()
+        if moment:
+            self.run(moment.steps - self.steps)
 
     @property
     def steps(self) -> int:
@@ -109,7 +112,8 @@ class Run:
     def rewind(self, step: int, kept: Sequence[Moment] = ()) -> None:
         """Jump to the latest state at hand that is not after `step`, without simulating."""
         at = bisect_right(kept, step, key=lambda moment: moment.steps)
-        nearest = kept[at - 1] if at else None
+        moment = kept[at - 1] if at else None
+        nearest = moment and (moment.anchor or moment)
         if step < self.steps or (nearest and nearest.steps > self.steps):
             size = self.experiment.size
             self._simulation.spins = nearest.spins(size) if nearest else self.experiment.start()
@@ -125,7 +129,7 @@ class Run:
 
     def _apply_due(self) -> None:
         experiment, simulation = self.experiment, self._simulation
-        spins = None
+        spins, first = None, self._next
         while self._next < len(experiment.changes):
             change = experiment.changes[self._next]
             if change.step > self.steps:
@@ -139,7 +143,8 @@ class Run:
         if spins is not None:
             simulation.spins = spins
         conditions = experiment.conditions(self.steps, self._overrides)
-        if conditions != self._applied:
+        # Even a change that alters nothing ends a stretch of skipping, as it did when it was made.
+        if conditions != self._applied or self._next > first:
             model = experiment.model(conditions)
             simulation.change(model, conditions.beta, conditions.boundary, conditions.rule)
             self._applied = conditions

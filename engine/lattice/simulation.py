@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from hopscape.engine.arrays import Floats, Spins, frozen
 from hopscape.engine.errors import InputError, choice, whole
-from hopscape.engine.lattice import dynamics, neighbourhoods, tables
-from hopscape.engine.lattice.frame import Frame, disc_arguments
+from hopscape.engine.lattice.chains import Chain, chain_for
+from hopscape.engine.lattice.frame import Frame
 from hopscape.engine.lattice.grid import Grid
 from hopscape.engine.lattice.model import MAX_STEPS, RULES, Model, checked_beta
 from hopscape.engine.lattice.patterns import tile
@@ -58,39 +58,31 @@ class Simulation:
         self._rule = choice("rule", rule, RULES)
         self._seed = checked_seed(seed)
         self._key = np.uint64(derive(self._seed, Stream.DYNAMICS))
-        self._steps = self._flips = 0
+        # Steps and flips. The kernels keep it, so that it agrees with the spins even after Ctrl-C.
+        self._clock = np.zeros(2, np.int64)
         self._frame: Frame | None = None
-        spins = self._checked_spins(start)
-        spare = dynamics.LANES
-        self._sites = np.empty(self._grid.sites + 2 * spare, np.uint32)[spare:-spare]
-        self._load(spins)
+        self._load(self._checked_spins(start), None)
 
     def run(self, steps: float) -> None:
         """Attempt `steps` flips. The result does not depend on how a run is cut into calls."""
-        end = self._steps + whole("steps", steps, 0, MAX_STEPS)
-        while self._steps < end:
-            first, batch = self._steps, min(end - self._steps, _BATCH)
-            counters = self._key, np.uint64(first), np.uint64(batch)
-            # Ctrl-C surfaces as the kernel returns, by when the clock must already agree with it.
-            self._frame, self._steps = None, first + batch
-            self._flips += dynamics.advance(
-                self._sites, *counters, self._couplings, self._acceptance
-            )
+        end = self.steps + whole("steps", steps, 0, MAX_STEPS)
+        while (step := self.steps) < end:
+            self._frame = None
+            self._chain.advance(self._key, self._clock, min(end, step + _BATCH))
 
     def frame(self) -> Frame:
         """Return an immutable snapshot of the present state."""
         if self._frame is None:
-            spins = np.empty(self._grid.size, np.int8)
-            dynamics.read_spins(self._sites, spins.ravel())
+            spins, anchor = frozen(self._chain.spins()), self._chain.anchor
             self._frame = Frame(
-                self._model, self._grid, self._beta, self._steps, self._flips, frozen(spins)
+                self._model, self._grid, self._beta, self.steps, self.flips, spins, anchor
             )
         return self._frame
 
     def set_clock(self, steps: int, flips: int = 0) -> None:
-        """Set the counters. With the spins of that step, a run goes on exactly as it did."""
-        self._steps, self._flips = whole("steps", steps, 0, MAX_STEPS), flips
-        self._frame = None
+        """Set the counters. From a frame's `anchor`, or one that has none, a run repeats."""
+        self._clock[:] = whole("steps", steps, 0, MAX_STEPS), flips
+        self._tabulate_rule()
 
     def energy(self) -> float:
         """Return the total energy."""
@@ -110,18 +102,17 @@ class Simulation:
 
     def cached_fields(self) -> Floats:
         """Return the local fields that the kernel holds; `frame().fields()` recomputes them."""
-        units = (self._sites & (dynamics.SPIN_BIT - 1)).view(np.int32) - dynamics.OFFSET
-        return np.asarray(units.reshape(self._grid.size) / self._scale + self._model.field)
+        return self._chain.fields()
 
     @property
     def steps(self) -> int:
         """The number of flips attempted so far."""
-        return self._steps
+        return int(self._clock[0])
 
     @property
     def flips(self) -> int:
         """The number of flips made so far."""
-        return self._flips
+        return int(self._clock[1])
 
     @property
     def seed(self) -> int:
@@ -138,7 +129,7 @@ class Simulation:
 
     @spins.setter
     def spins(self, spins: str | ArrayLike) -> None:
-        self._load(self._checked_spins(spins))
+        self._load(self._checked_spins(spins), self._chain)
 
     @property
     def model(self) -> Model:
@@ -209,23 +200,14 @@ class Simulation:
         if spins is None:
             self._tabulate_rule()
         else:
-            self._load(spins)
+            self._load(spins, self._chain)
 
-    def _load(self, spins: Spins) -> None:
-        model = self._model
-        self._scale, weights = tables.fixed_point(model.alpha, model.radius)
-        self._couplings = tables.couplings(model, self._grid, weights)
-        neighbourhoods.fill_fields(
-            *disc_arguments(model, self._grid.padded(spins, model.radius), model.radius),
-            weights,
-            dynamics.OFFSET + dynamics.SPIN_BIT,
-            dynamics.OFFSET,
-            self._sites.reshape(self._grid.size),
-        )
+    def _load(self, spins: Spins, old: Chain | None) -> None:
+        self._chain = chain_for(self._model, self._grid, spins, old)
         self._tabulate_rule()
 
     def _tabulate_rule(self) -> None:
-        self._acceptance = tables.acceptance(self._beta, self._rule, self.field, self._scale)
+        self._chain.set_rule(self._beta, self._rule, self.field)
         self._frame = None
 
     def _checked_spins(self, start: Any) -> Spins:

@@ -24,7 +24,7 @@ class _State(NamedTuple):
 
     @property
     def size(self) -> int:
-        return len(self.moment.bits) * (1 + len(self.timeline.entries if self.timeline else ()))
+        return 2 * len(self.moment.bits) * (1 + len(self.timeline.entries if self.timeline else ()))
 
 
 class Studio:
@@ -52,12 +52,12 @@ class Studio:
     def start(self, experiment: Experiment, gesture: Hashable = None) -> None:
         """Begin an experiment at step 0."""
         run = Run(experiment)
-        self._remember(self._state(), gesture)
+        self._remember(self._state_before(gesture), gesture)
         self.run, self.timeline = run, Timeline(experiment.sites)
 
     def change(self, *changes: dict[str, Any], gesture: Hashable = None) -> None:
         """Set conditions or paint strokes now. Whatever came after this step is dropped."""
-        before = self._state() if gesture is None or gesture != self._gesture else None
+        before = self._state_before(gesture)
         self.run.change(*changes)
         self._remember(before, gesture)
         self.timeline = self.timeline.before(self.run.steps)
@@ -106,8 +106,11 @@ class Studio:
     def _state(self) -> _State:
         return _State(self.run.experiment, Moment.of(self.run.frame()), self.timeline)
 
+    def _state_before(self, gesture: Hashable) -> _State | None:
+        return self._state() if gesture is None or gesture != self._gesture else None
+
     def _remember(self, state: _State | None, gesture: Hashable) -> None:
-        if state and (gesture is None or gesture != self._gesture):
+        if state:
             _push(self._undo, state)
         self._gesture = gesture
         self._redo.clear()

@@ -7,27 +7,28 @@ from functools import lru_cache
 import numpy as np
 
 from hopscape.engine.arrays import Array, Floats
-from hopscape.engine.lattice.dynamics import (
+from hopscape.engine.lattice.grid import Grid
+from hopscape.engine.lattice.model import Model, half_widths
+from hopscape.engine.lattice.patterns import PatternSet
+from hopscape.engine.lattice.sites import (
+    GRAIN,
     LANES,
-    MAX_FIELD,
+    MAX_UNITS,
     SPIN_BIT,
     Acceptance,
     Couplings,
     bracket_arcs,
 )
-from hopscape.engine.lattice.grid import Grid
-from hopscape.engine.lattice.model import Model, half_widths
-from hopscape.engine.lattice.patterns import PatternSet
 
 
 def fixed_point(alpha: Floats, radius: int) -> tuple[int, Array]:
     """Return a scale, and α in whole units of 1/scale, such that no field can overflow.
 
     Weights that are simple fractions stay exact, so that 0.4 − 0.2 − 0.2 is a tie. Others are
-    rounded, to about 5·10⁻⁸ at radius 4 and 4·10⁻⁷ at radius 12.
+    rounded, to about 2·10⁻⁷ at radius 4 and 2·10⁻⁶ at radius 12.
     """
     neighbours = int((2 * half_widths(radius) + 1).sum()) - 1
-    scale = MAX_FIELD // neighbours - len(alpha)
+    scale = MAX_UNITS // neighbours - len(alpha)
     fractions = [Fraction(weight).limit_denominator(100_000) for weight in alpha]
     common = math.lcm(*(fraction.denominator for fraction in fractions))
     if common <= scale and np.abs(np.array(fractions, float) - alpha).max() < 1e-14:
@@ -38,7 +39,7 @@ def fixed_point(alpha: Floats, radius: int) -> tuple[int, Array]:
 def couplings(model: Model, grid: Grid, weights: Array) -> Couplings:
     """Tabulate what a flip adds to its neighbours, for each position in the cell."""
     dys, dxs, products, centre = _segments(model.patterns, model.radius)
-    change = 2 * np.einsum("k,kpl->pl", weights, products)
+    change = 2 * GRAIN * np.einsum("k,kpl->pl", weights, products)
     table = np.stack([change, -change], axis=1).view(np.uint32)
     table[:, :, centre] = SPIN_BIT
     (rows, cols), (cell_rows, cell_cols) = grid.size, model.patterns.cell_shape
@@ -57,11 +58,16 @@ def couplings(model: Model, grid: Grid, weights: Array) -> Couplings:
     )
 
 
-def acceptance(beta: float, rule: str, field: float, scale: int) -> Acceptance:
-    """Tabulate the rule. β = 0 and β = ∞ are the limits, taken as extreme finite values."""
+def rule_at(beta: float, rule: str) -> tuple[bool, float]:
+    """Return whether the rule is heat-bath, and β with 0 and ∞ taken as extreme finite values."""
     # At β = 0 Metropolis flips at every step, which conserves parity and never samples.
-    heat_bath = rule == "heat-bath" or beta == 0
-    spread = scale / (2 * min(max(beta, 1e-100), 1e100))
+    return rule == "heat-bath" or beta == 0, min(max(beta, 1e-100), 1e100)
+
+
+def acceptance(beta: float, rule: str, field: float, scale: int) -> Acceptance:
+    """Tabulate the rule."""
+    heat_bath, beta = rule_at(beta, rule)
+    spread = scale / (2 * beta)
     units = field * scale
     if math.isclose(units, round(units), rel_tol=1e-14):  # keep a tie with the couplings a tie
         units = float(round(units))

@@ -28,7 +28,8 @@ class Timeline:
     """
 
     def __init__(self, sites: int, entries: Iterable[Entry] = ()) -> None:
-        self.capacity = max(min(BUDGET // ((sites + 7) // 8), MAX_ENTRIES), 4)
+        # A moment may bring an anchor of its own size.
+        self.capacity = max(min(BUDGET // ((sites + 7) // 8 * 2), MAX_ENTRIES), 4)
         self.entries = tuple(entries)
         self._sites, self._lock = sites, Lock()
 

@@ -15,7 +15,7 @@ from timing import seconds, show
 _SECONDS = 8
 _BASELINE = """
 import PySide6.QtWidgets, pyqtgraph, vispy.scene, numba
-from hopscape.engine.lattice.dynamics import bracket_arcs
+from hopscape.engine.lattice.sites import bracket_arcs
 bracket_arcs(True, 1.0, 0.0)
 import os; os._exit(0)
 """

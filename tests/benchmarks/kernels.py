@@ -87,7 +87,7 @@ def sizes():
             note=f"{large:.2f} ns",
         )
     tracemalloc.start()
-    Simulation(CLASSIC, (2000, 2000), seed=1).run(10**6)
+    Simulation(CLASSIC, (2000, 2000), seed=1).run(10**8)
     show(
         "peak memory at 2000², a site",
         tracemalloc.get_traced_memory()[1] / 4e6,

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from scipy import special, stats
 
 import reference
-from hopscape.engine import InputError, Model, Simulation
+from hopscape.engine import InputError, Model, Simulation, chance
+from hopscape.engine.lattice import dynamics, skipping
 from hopscape.engine.randomness import Stream, derive
 
 RULES = ["metropolis", "heat-bath"]
@@ -28,11 +29,20 @@ def matrices(sim):
     return couplings, frame + model.field
 
 
+def insist(monkeypatch, strategy):
+    monkeypatch.setattr(skipping, "MOST_EVENTS", (2.0 if strategy == "skipping" else -1.0,) * 2)
+    monkeypatch.setattr(skipping, "MOST_LISTED", 1.0)
+
+
 @pytest.mark.parametrize("rule", RULES)
 @pytest.mark.parametrize("boundary", BOUNDARIES)
-def test_states_follow_the_gibbs_distribution(rule, boundary):
+@pytest.mark.parametrize("strategy", ["plain", "skipping", "ising"])
+def test_states_follow_the_gibbs_distribution(monkeypatch, strategy, rule, boundary):
+    insist(monkeypatch, strategy)
     radius, beta = (1, 0.35) if boundary == "periodic" else (2, 0.17)
     model = Model(CELLS, [0.65, 0.35], radius, field=0.4)
+    if strategy == "ising":
+        model, beta = Model([[[1]], [[-1]]], radius=1, field=0.4), 0.25
     sim = Simulation(model, (3, 4), beta, boundary, seed=5, rule=rule)
     states = np.array(list(itertools.product([-1, 1], repeat=12)))
     energies = reference.energies(states, *matrices(sim))
@@ -40,6 +50,7 @@ def test_states_follow_the_gibbs_distribution(rule, boundary):
     for _ in range(20_000):
         sim.run(601)  # 50 sweeps apart, so that samples are independent
         seen.append(sim.spins.ravel())
+    assert bool(sim.frame().anchor) == (strategy == "skipping")
     counts = np.bincount((np.array(seen) > 0) @ 2 ** np.arange(11, -1, -1), minlength=4096)
 
     def p_value(beta):
@@ -56,9 +67,13 @@ def test_states_follow_the_gibbs_distribution(rule, boundary):
 @pytest.mark.parametrize("rule", RULES)
 @pytest.mark.parametrize("boundary", BOUNDARIES)
 @pytest.mark.parametrize("beta", [0, 0.03, 0.4, 1e9, math.inf])
-def test_every_step_is_that_of_the_reference(rule, boundary, beta):
-    # These weights and this field give many exact ties.
+@pytest.mark.parametrize("strategy", ["plain", "prefetching", "ising"])
+def test_every_step_is_that_of_the_reference(monkeypatch, strategy, rule, boundary, beta):
+    # These weights and these fields give many exact ties.
     model = Model(random_cells(4, (3, 2)), [0.4, 0.2, 0.2, 0.2], radius=4, field=0.4)
+    if strategy == "ising":
+        model = Model([[[1]], [[-1]]], radius=1, field=2)
+    monkeypatch.setattr(dynamics, "CACHED_SITES", 0 if strategy == "prefetching" else 10**6)
     sim = Simulation(model, (12, 14), beta, boundary, seed=3, rule=rule)
     key = derive(3, Stream.DYNAMICS)
     expected = reference.replay(sim.spins, *matrices(sim), beta, rule, key, 2500)
@@ -109,7 +124,7 @@ def test_cached_fields_do_not_drift(boundary, cells, radius, field, beta):
         assert sim.cached_fields()[y, x] == pytest.approx(sim.frame().field_at(y, x), abs=2e-3)
 
 
-@pytest.mark.parametrize("size", [(50, 70), (900, 1000)])
+@pytest.mark.parametrize("size", [(50, 70), (1300, 1200)])
 @pytest.mark.parametrize("beta", [1, 0.04])
 def test_cutting_a_run_changes_nothing(classic, size, beta):
     whole, cut, other = (Simulation(Model(classic), size, beta, seed=seed) for seed in (1, 1, 2))
@@ -121,6 +136,45 @@ def test_cutting_a_run_changes_nothing(classic, size, beta):
     other.run(sum(pieces))
     assert (whole.spins == cut.spins).all() and whole.flips != other.flips
     assert (whole.steps, whole.flips) == (cut.steps, cut.flips)
+
+
+@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("beta", [0.35, 0.6, 1.0])
+def test_skipping_flips_at_the_rate_of_the_reference(monkeypatch, rule, beta):
+    """The flips of a cold pure phase, most of them from the lowest u, against a sum over sites."""
+    insist(monkeypatch, "skipping")
+    model = Model(CELLS, [0.8, 0.2], radius=2, field=0.1)
+    sim = Simulation(model, (12, 14), beta, "free", "P1", seed=2, rule=rule)
+    couplings, bias = matrices(sim)
+    chances = []
+    for _ in range(20_000):
+        sim.run(2001)
+        spins = sim.spins.ravel()
+        cost = 2 * beta * spins * (couplings @ spins + bias)
+        chances.append(
+            (special.expit(-cost) if rule == "heat-bath" else np.exp(-cost.clip(0))).mean()
+        )
+    error = np.std(chances) / math.sqrt(len(chances)) + math.sqrt(2 * sim.flips) / sim.steps
+    assert abs(sim.flips / sim.steps - np.mean(chances)) < 3 * error < 0.4 * np.mean(chances)
+
+
+def test_a_lattice_that_melts_leaves_skipping():
+    model = Model([[[1]]], radius=2, field=-7)
+    whole, cut = (Simulation(model, (60, 60), 0.75, "periodic", "P1", 1) for _ in range(2))
+    whole.run(1e5)
+    anchors = []
+    for _ in range(100):
+        cut.run(1000)
+        anchors.append(cut.frame().anchor)
+    assert anchors[0] and not anchors[-1] and (whole.spins == cut.spins).all()
+    assert (whole.cached_fields() == whole.frame().fields()).all()
+
+
+def test_the_exponential_is_a_logarithm():
+    for bits in [1, 2**63, 2**64 - 1, *np.random.default_rng(1).integers(1, 2**62, 200) | 1]:
+        assert chance.exponential(np.uint64(bits)) == pytest.approx(
+            -math.log(int(bits) / 2**64), abs=2e-12
+        )
 
 
 def test_conditions_change_in_mid_run(classic):
@@ -152,7 +206,9 @@ def test_ising_matches_onsager_and_yang():
 
 
 @pytest.mark.parametrize("scene", ["quench", "droplet"])
-def test_kinetics_match_an_independent_chain(classic, scene):
+@pytest.mark.parametrize("strategy", ["plain", "skipping"])
+def test_kinetics_match_an_independent_chain(monkeypatch, classic, scene, strategy):
+    insist(monkeypatch, strategy)
     model, side = Model(classic, [0.7, 0.1, 0.1, 0.1]), 60
     start, sweeps = "random", [1, 1, 2, 4]
     if scene == "droplet":

@@ -29,6 +29,7 @@ from hopscape.engine import (
 )
 from hopscape.engine.lattice import timeline
 from hopscape.engine.lattice.experiment_files import parse_experiment, preset_names
+from hopscape.engine.lattice.moments import Moment
 from hopscape.engine.lattice.studio import Studio
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -176,7 +177,7 @@ def test_a_studios_experiment_always_reproduces_it(actions):
 
 
 def test_the_timeline_keeps_to_its_budget(monkeypatch):
-    monkeypatch.setattr(timeline, "BUDGET", 20 * 50)
+    monkeypatch.setattr(timeline, "BUDGET", 2 * 20 * 50)
     studio = Studio(Experiment(size=(20, 20)))
     for frame in studio.run.frames(range(0, 20_001, 100)):
         studio.timeline.add(frame)
@@ -264,12 +265,46 @@ def test_bad_experiments_name_the_cause(text, words):
         parse_experiment(text)
 
 
+def cold():
+    """A run that skips steps, with changes that end its stretches at odd moments."""
+    stroke = {"fill": "-P1", "points": [(30, 30)], "radius": 14}
+    changes = [
+        {"step": 200_001, "stroke": stroke},
+        {"step": 399_600, "beta": 1},
+        {"step": 700_000, "field": 0.1},
+    ]
+    shape = {"kind": "ellipse", "fill": "-P1", "centre": (20, 20), "semi_axes": (19, 15)}
+    return Experiment(
+        alpha=[0.7, 0.1, 0.1, 0.1],
+        size=60,
+        beta=0.6,
+        background="P1",
+        shapes=[shape],
+        changes=changes,
+    )
+
+
+def test_a_run_that_skips_goes_on_exactly_from_any_frame(here):
+    steps = [0, 5, 133_200, 200_001, 266_400, 399_600, 450_000, 700_000, 900_000, 2_500_000]
+    with record(cold(), "cold.rec") as recorder:
+        for last in Run(cold()).frames(steps):
+            recorder.add(last)
+    stored = open_recording("cold.rec")
+    assert sum(moment.anchor is not None for moment in stored) >= 5
+    for index, moment in enumerate(stored):
+        resumed, rewound = Run(cold(), moment), Run(cold())
+        assert Moment.of(resumed.frame()) == moment
+        for run in (resumed, rewound):
+            run.seek(last.steps, [stored[index]])
+            assert Moment.of(run.frame()) == Moment.of(last)
+
+
 def test_stored_files_of_format_1_open_and_repeat():
     assert load_experiment(STORED / "format-1.toml") == busy()
-    recording = open_recording(STORED / "format-1.rec")
-    fresh = Run(recording.experiment).frames(recording.steps)
-    assert len(recording) == 4
-    assert all((a.spins == b.spins).all() for a, b in zip(recording.frames(), fresh, strict=True))
+    for name in ("format-1.rec", "format-1-cold.rec"):
+        recording = open_recording(STORED / name)
+        fresh = Run(recording.experiment).frames(recording.steps)
+        assert len(recording) == 4 and list(recording) == list(map(Moment.of, fresh))
     diagram = open_diagram(STORED / "format-1.sweep")
     run = Run(diagram.replay(sample := diagram.samples[11]))
     run.run(sample.steps)
