@@ -102,7 +102,8 @@ def run_sample(
             if cancel and cancel.is_set():
                 raise Cancelled
             simulation.run(min(look - simulation.steps, _CANCEL_EVERY))
-        if lead(_phase_shares(simulation.frame())) > PLAIN_LEAD:
+        *_, second, best = sorted(_phase_shares(simulation.frame()).tolist())
+        if best - second > PLAIN_LEAD:
             break
     return _judge(task, simulation.frame(), noise)
 

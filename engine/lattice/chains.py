@@ -11,7 +11,7 @@ from hopscape.engine.lattice.frame import disc_arguments
 from hopscape.engine.lattice.grid import Grid
 from hopscape.engine.lattice.model import Model
 
-SHORTEST_EPOCH = 1 << 17  # steps
+SHORTEST_EPOCH = 240_000  # steps
 _EPOCHS_A_STRETCH = 8
 
 
@@ -54,8 +54,9 @@ class FieldChain:
         tabled = self._couplings, self._acceptance
         if not self.anchor and not step % self._epoch and skipping.pays(self._sites, tabled[1]):
             end = step + _EPOCHS_A_STRETCH * self._epoch
-            skipper = skipping.Skipper(self._sites, *tabled, key, step, end)
-            self._stretch = Checkpoint.packing(step, flips, self.spins()), skipper
+            self._stretch = None  # frees the old lists first
+            anchor = Checkpoint.packing(step, flips, self.spins())
+            self._stretch = anchor, skipping.Skipper(self._sites, *tabled, key, step, end)
         if self._stretch and self.anchor:
             self._stretch[1].advance(clock, last)
         else:

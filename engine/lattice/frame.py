@@ -1,6 +1,7 @@
 """An immutable state of the lattice, and everything that is measured on one."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from hopscape.engine.lattice.cells import SHARE_UNIT, compare_cells
 from hopscape.engine.lattice.checkpoint import Checkpoint
 from hopscape.engine.lattice.grid import Grid
 from hopscape.engine.lattice.model import Model, half_widths, neighbour_offsets
-from hopscape.engine.lattice.patterns import tile
+from hopscape.engine.lattice.patterns import PatternSet, tile
 from hopscape.engine.lattice.tables import fixed_point
 
 
@@ -122,16 +123,20 @@ class Frame:
         return self._totals[0]
 
     def _compare(self, spins: Spins, aligned: Array) -> Array:
-        height, width = self.model.patterns.cell_shape
-        tiles = tile(self.model.patterns.cells, (height, spins.shape[1]))
-        return compare_cells(spins, tiles, width, aligned)
+        patterns = self.model.patterns
+        tiles = _tiles(patterns, spins.shape[1], 0)
+        return compare_cells(spins, tiles, patterns.cell_shape[1], aligned)
 
 
 def disc_arguments(model: Model, padded: Spins, radius: int) -> tuple[Spins, Spins, Array]:
     """Return the leading arguments of the kernels in `neighbourhoods`, for a disc."""
-    shape = (model.patterns.cell_shape[0], padded.shape[1])
     reach = radius + half_widths(radius)[:, None] * [-1, 1] + [0, 1]
-    return padded, tile(model.patterns.cells, shape, (-radius, -radius)), reach
+    return padded, _tiles(model.patterns, padded.shape[1], -radius), reach
+
+
+@lru_cache(8)
+def _tiles(patterns: PatternSet, cols: int, origin: int) -> Spins:
+    return frozen(tile(patterns.cells, (patterns.cell_shape[0], cols), (origin, origin)))
 
 
 def extended_by_cells(spins: Array, cell: tuple[int, int], width: int) -> Array:

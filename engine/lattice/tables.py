@@ -29,9 +29,13 @@ def fixed_point(alpha: Floats, radius: int) -> tuple[int, Array]:
     """
     neighbours = int((2 * half_widths(radius) + 1).sum()) - 1
     scale = MAX_UNITS // neighbours - len(alpha)
-    fractions = [Fraction(weight).limit_denominator(100_000) for weight in alpha]
-    common = math.lcm(*(fraction.denominator for fraction in fractions))
-    if common <= scale and np.abs(np.array(fractions, float) - alpha).max() < 1e-14:
+    common = 1
+    for weight in alpha.tolist():
+        simple = Fraction(weight).limit_denominator(100_000)
+        common = math.lcm(common, simple.denominator)
+        if common > scale or abs(float(simple) - weight) >= 1e-14:
+            break
+    else:
         scale -= scale % common
     return scale, np.rint(alpha * scale).astype(np.int32)
 

@@ -159,8 +159,8 @@ def test_skipping_flips_at_the_rate_of_the_reference(monkeypatch, rule, beta):
 
 
 def test_a_lattice_that_melts_leaves_skipping():
-    model = Model([[[1]]], radius=2, field=-7)
-    whole, cut = (Simulation(model, (60, 60), 0.75, "periodic", "P1", 1) for _ in range(2))
+    model = Model([[[1]]], radius=2, field=-7.3)
+    whole, cut = (Simulation(model, (60, 60), 0.74, "periodic", "P1", 1) for _ in range(2))
     whole.run(1e5)
     anchors = []
     for _ in range(100):
