@@ -2,11 +2,18 @@
 
 import re
 
-from hopscape.engine.errors import InputError
+from hopscape.engine.errors import InputError, whole
 
 
 def numbers(name: str, text: str) -> list[float]:
-    """Read "0.4,0.2,1/5,2e-1". A fraction is as good as a decimal, and inf is a number."""
+    """Read "0.4,0.2,1/5,2e-1". A fraction is as good as a decimal, and inf is a number.
+
+    "0:1:5" is five numbers from 0 to 1.
+    """
+    if text.count(":") == 2:
+        first, last, steps = (one_number(name, part) for part in text.split(":"))
+        gaps = whole(f"The count in {name}", steps, 2, 1000) - 1
+        return [round(first + (last - first) * k / gaps, 12) for k in range(gaps + 1)]
     values = []
     for part in re.split(r"\s*[,;]\s*|\s+", text.strip().replace("−", "-").replace("∞", "inf")):
         top, _, bottom = part.partition("/")
@@ -53,6 +60,16 @@ def betas(name: str, text: str) -> list[float]:
             f"or 0.0,{text.partition(',')[2]} for a series."
         )
     return numbers(name, text)
+
+
+def names(_name: str, text: str) -> tuple[str, ...]:
+    """Read names parted by commas."""
+    return tuple(part.strip() for part in text.split(","))
+
+
+def ends(name: str, text: str) -> list[float] | list[list[float]]:
+    """Read two numbers as "1,-1", or two lists as "1,0:0,1"."""
+    return [numbers(name, part) for part in text.split(":")] if ":" in text else numbers(name, text)
 
 
 def count_text(value: int) -> str:

@@ -5,14 +5,19 @@ part of a stream can be drawn at any time, and cutting a run into calls changes 
 """
 
 import math
+from functools import cache
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 
+from hopscape.engine.arrays import Floats
 from hopscape.engine.jit import inlined, intrinsic, leading_zeros
 
+RULES = ("metropolis", "heat-bath")
+# Kernels tabulate the rule at the edges of this many buckets of u, to spare most logarithms.
+BUCKETS, BUCKET_SHIFT = 1024, np.uint64(54)
 INCREMENT = np.uint64(0xA0761D6478BD642F)
 _MIX = np.uint64(0xE7037ED1A0B428DB)
 
@@ -62,3 +67,23 @@ def exponential(bits: Any) -> float:
 def tolerance(u: float, heat_bath: bool) -> float:
     """The acceptance rule: given u uniform in (0, 1), a move is made if β ΔE is below this."""
     return math.log((1 - u) / u) if heat_bath else -math.log(u)
+
+
+@inlined
+def edge_fraction(edge: int) -> float:
+    return min(max(edge / BUCKETS, 2.0**-53), 1 - 2.0**-53)
+
+
+@cache
+def tolerance_edges(heat_bath: bool) -> Floats:
+    """Return the `tolerance` at each bucket's edge, for `accepted`."""
+    return np.array([tolerance(edge_fraction(edge), heat_bath) for edge in range(BUCKETS + 1)])
+
+
+@inlined
+def accepted(cost: float, bits: Any, heat_bath: bool, edges: Floats) -> bool:
+    """Whether a move of βΔE = `cost` is made, given 64 random bits."""
+    edge = bits >> BUCKET_SHIFT
+    if cost >= edges[edge]:
+        return False
+    return bool(cost < edges[edge + np.uint64(1)] or cost < tolerance(fraction(bits), heat_bath))

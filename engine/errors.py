@@ -40,5 +40,9 @@ def choice(name: str, value: Any, options: Collection[str]) -> str:
     raise InputError(f"{name} must be one of {', '.join(options)}, not {value!r}.")
 
 
+class Unfinished(InputError):
+    """The work limit was reached before there was a result."""
+
+
 class Cancelled(Exception):
     """Long work stopped early because its `cancel` event was set."""

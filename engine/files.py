@@ -44,6 +44,13 @@ def reading(path: Path, limit: int | None = None) -> Iterator[None]:
         raise InputError(f"{path}: {error}") from None
 
 
+def read_text(path: Path) -> str:
+    """Return a text file, for use inside `reading`."""
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise InputError("spreadsheets are read as CSV; save the sheet in that form.")
+    return path.read_text(encoding="utf-8-sig")
+
+
 def writable(target: PathLike, source: PathLike | None = None) -> Path:
     """Return `target` as a path, refusing it if it cannot be written or is the input `source`."""
     path = Path(target).expanduser()

@@ -17,7 +17,7 @@ trailing_zeros: Any = numbers.trailing_zeros
 
 # numba's cache does not notice a change in another file (numba/numba#1833). So a kernel calls only
 # those of its own module and of these, whose checksum goes into the name of every cache file.
-_SHARED = ("jit.py", "chance.py", "lattice/sites.py")
+_SHARED = ("jit.py", "chance.py", "lattice/sites.py", "network/units.py", "network/moves.py")
 _CHECKSUM = zlib.crc32(b"".join((Path(__file__).parent / name).read_bytes() for name in _SHARED))
 
 

@@ -21,6 +21,8 @@ class Stream(IntEnum):
     SAMPLE = 4
     PLACEMENT = 5
     PROBE = 6
+    EXACT = 7
+    WIRING = 8
 
 
 def checked_seed(seed: int | None) -> int:

@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from hopscape.app.cli import diagram, patterns, run, sweep
-from hopscape.engine.errors import InputError
+from hopscape.app.cli import diagram, exact, memory, patterns, reproduce, run, solve, study, sweep
+from hopscape.app.studies import CAPACITY, STUDIES
+from hopscape.engine.errors import InputError, Unfinished
 
 app = typer.Typer(
     add_completion=False,
@@ -36,20 +37,31 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "run": run.run,
     "sweep": sweep.sweep,
     "diagram": diagram.show,
+    "exact": exact.exact,
+    "reproduce": reproduce.reproduce,
+    "recall": memory.recall,
+    "capacity": study.command(CAPACITY),
+    "solve": solve.solve,
 }
 for name, command in COMMANDS.items():
     app.command(name)(command)
+studies = typer.Typer(help="Measure free energies, walls, hysteresis or a scan over β.")
+app.add_typer(studies, name="study")
+for name, one in STUDIES.items():
+    studies.command(name, short_help=one.title)(study.command(one))
 
 
 def main(arguments: list[str] | None = None) -> int:
-    """Run a command and return its exit status: 2 for bad input, 130 after Ctrl-C."""
+    """Return the exit status: 1 for no answer, 2 for bad input, 130 after Ctrl-C."""
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments[:1] == ["--version"]:
         from importlib.metadata import version
 
         print("hopscape", version("hopscape"))
         return 0
-    if not arguments or not (arguments[0] in (*COMMANDS, "open") or arguments[0].startswith("-")):
+    if not arguments or not (
+        arguments[0] in (*COMMANDS, "open", "study") or arguments[0].startswith("-")
+    ):
         arguments = ["open", *arguments]
     try:
         return int(app(arguments, prog_name="hopscape", standalone_mode=False) or 0)
@@ -58,7 +70,7 @@ def main(arguments: list[str] | None = None) -> int:
         return 2
     except InputError as error:
         print(f"hopscape: {error}", file=sys.stderr)
-        return 2
+        return 1 if isinstance(error, Unfinished) else 2
     except MemoryError:
-        print("hopscape: there is not enough memory; try a smaller lattice.", file=sys.stderr)
+        print("hopscape: there is not enough memory; try a smaller size.", file=sys.stderr)
         return 2

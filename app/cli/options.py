@@ -18,6 +18,8 @@ Field = Annotated[float | None, option("The external field [default: 0].", "H")]
 Rule = Annotated[str | None, option("metropolis (the default) or heat-bath.", "NAME")]
 Seed = Annotated[int | None, option("The random seed [default: 1].", "N")]
 Workers = Annotated[int | None, option("The number of threads [default: all cores].", "N")]
+Figure = Annotated[str | None, option("Plot it as .png, .svg or .pdf.", "FILE")]
+Csv = Annotated[str | None, option("Write the plotted numbers.", "FILE.csv")]
 Fps = Annotated[int, option("Frames a second [default: 25].", "N")]
 
 

@@ -5,9 +5,12 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hopscape.app.render.words import OUTCOMES, POINT_NAMES, with_error
+
+if TYPE_CHECKING:
+    from hopscape.app.render.findings import Findings
 
 _LOG_EVERY = 5.0  # seconds between progress lines when they go to a file
 
@@ -55,6 +58,35 @@ def print_diagram(report: dict[str, Any]) -> None:
             )
 
 
+def check_findings_files(figure: str | None, csv: str | None, source: str | None = None) -> None:
+    """Refuse bad names before any work."""
+    from hopscape.engine.files import ending, writable
+
+    if figure:
+        ending(writable(figure, source), (".png", ".svg", ".pdf"), "a figure")
+    if csv:
+        writable(csv, source)
+
+
+def publish(
+    result: Any, findings: "Findings", figure: str | None, csv: str | None, as_json: bool
+) -> None:
+    """Write the files that were asked for, and print the result."""
+    from hopscape.app import render
+    from hopscape.app.render.findings import plain
+
+    if figure:
+        render.save_findings(findings, figure)
+    if csv:
+        findings.save_csv(csv)
+    if as_json:
+        return print_json(plain(result) | {"notes": findings.notes, "settings": findings.origin})
+    print(findings.title)
+    if findings.table:
+        print_table(findings.table[0], findings.table[1:])
+    print(*findings.notes, sep="\n")
+
+
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float, float], None]]:
     """Yield a function of work done and its total: a bar, or in a log a line now and then."""
@@ -71,7 +103,7 @@ def progress_bar(title: str) -> Iterator[Callable[[float, float], None]]:
             bar.update(task, completed=done if total else 1, total=total or 1)
             if not console.is_terminal and time.monotonic() > logged + _LOG_EVERY:
                 logged = time.monotonic()
-                print(f"{title}: {done:.6g} of {total:.6g}", file=sys.stderr, flush=True)
+                print(f"{title}: {100 * done / max(total, 1):.0f} %", file=sys.stderr, flush=True)
 
         try:
             yield update

@@ -18,18 +18,26 @@ def show(
     ] = None,
     radius: Radius = None,
     field: Field = None,
+    beta: Annotated[
+        float | None, option("Add the mean-field diagram and point at this β.", "B")
+    ] = None,
+    figure: Annotated[str | None, option("Draw the diagram as .png, .svg or .pdf.", "FILE")] = None,
     out: Annotated[
         str | None, option("Save the set as .txt, .csv, .npy, .png or .pbm.", "FILE")
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Show a pattern set, its correlations and its T = 0 point."""
-    from hopscape.engine import GroundStates, load_patterns, save_patterns
+    """Show a pattern set, and its T = 0 or mean-field diagram."""
+    from hopscape.app import render
+    from hopscape.engine import GroundStates, MeanField, load_patterns, save_patterns
     from hopscape.engine.diagram.exports import report
     from hopscape.engine.lattice.patterns import cell_rows
 
     patterns = load_patterns(sets or "classic")
     theory = GroundStates(patterns, **given(radius=radius, field=field))
+    warm = None if beta is None else MeanField(patterns, beta, theory.radius, theory.field)
+    if figure:
+        (render.save_tetrahedron if len(patterns) > 3 else render.save_cut)(warm or theory, figure)
     if out:
         save_patterns(patterns, out)
     if as_json:
@@ -39,7 +47,8 @@ def show(
             "matrix": theory.matrix,
             "mixtures": theory.mixtures,
         }
-        return print_json({key: array.tolist() for key, array in arrays.items()} | report(theory))
+        values = {key: array.tolist() for key, array in arrays.items()} | report(theory)
+        return print_json(values | given(mean_field=warm and report(warm)))
     _print_cells(patterns.drawings())
     for title, matrix, digits in (
         ("correlation", patterns.correlations(), 2),
@@ -53,6 +62,9 @@ def show(
         print()
     print("At zero temperature:")
     print_diagram(report(theory))
+    if warm:
+        print(f"\nIn mean field at β = {warm.beta:g}:")
+        print_diagram(report(warm))
     if len(theory.mixtures):
         print(
             f"\nMixtures that lie lower than every pattern somewhere ({len(theory.mixtures)} "

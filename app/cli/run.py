@@ -1,5 +1,6 @@
 """`hopscape run`."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -7,6 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from hopscape.app.cli.exact import watched
+from hopscape.app.cli.experiments import (
+    BALANCE,
+    Alpha,
+    Beta,
+    Boundary,
+    Size,
+    balancing,
+    experiment_of,
+    read_alpha,
+)
 from hopscape.app.cli.options import (
     Field,
     Fps,
@@ -20,7 +32,7 @@ from hopscape.app.cli.options import (
     option,
 )
 from hopscape.app.cli.output import print_json, print_table, progress_bar
-from hopscape.app.typed import count, numbers, pair
+from hopscape.app.typed import count, pair
 from hopscape.engine.errors import InputError, choice, whole
 
 if TYPE_CHECKING:
@@ -40,14 +52,9 @@ def run(
         ),
     ] = None,
     patterns: Patterns = None,
-    alpha: Annotated[
-        str | None,
-        option("The weights, or 'coexistence' for the T = 0 point [default: equal].", "A1,A2,..."),
-    ] = None,
-    beta: Annotated[
-        float | None, option("The inverse temperature, 0 to inf [default: 1].", "B")
-    ] = None,
-    size: Annotated[str | None, option("The lattice [default: 250x250].", "ROWSxCOLS")] = None,
+    alpha: Alpha = None,
+    beta: Beta = None,
+    size: Size = None,
     steps: Annotated[
         str | None, option("Attempted flips; for a .rec, how many more [default: 3e6].", "N")
     ] = None,
@@ -56,12 +63,10 @@ def run(
     ] = False,
     radius: Radius = None,
     field: Field = None,
-    boundary: Annotated[
-        str | None, option("A pattern (the first by default), periodic or free.", "NAME")
-    ] = None,
+    boundary: Boundary = None,
     start: Annotated[
         str | None,
-        option("random (the default), a pattern, or -pattern; clears any shapes.", "FILL"),
+        option("random (the default), a pattern, -pattern, or exact; clears any shapes.", "FILL"),
     ] = None,
     rule: Rule = None,
     seed: Seed = None,
@@ -113,22 +118,28 @@ def run(
 
     changes = given(beta=beta, radius=radius, field=field, boundary=boundary, rule=rule, seed=seed)
     changes |= given(size=size and pair("--size", size), background=start, shapes=start and ())
-    if alpha is not None:
-        changes["alpha"] = (
-            alpha if alpha[:1].isalpha() and "," not in alpha else numbers("--alpha", alpha)
-        )
     length = None if steps is None else whole("--steps", count("--steps", steps), 0, MAX_STEPS)
     kept: Sequence[Any] = ()
     if source and Path(source).suffix.lower() == ".rec":
         kept = stored = open_recording(source)
-        experiment = _continued(stored.experiment, stored.position, patterns, changes)
+        balanced = str(alpha).casefold() == BALANCE
+        weights = (
+            balancing(stored.experiment, stored.position, **changes)
+            if balanced
+            else read_alpha(alpha)
+        )
+        experiment = _continued(
+            stored.experiment, stored.position, patterns, changes | given(alpha=weights)
+        )
         end = max(experiment.steps, stored.position) if length is None else stored.position + length
     else:
-        experiment = _experiment(source, patterns, changes)
+        experiment = experiment_of(source, patterns, alpha, **changes)
         end = experiment.steps if length is None else length
     names = experiment.patterns.names
     compared = names.index(choice("--reference", reference or names[0], names))
-    style = render.Style(view, compared, contours, scale, caption, legend, plot)
+    style = render.Style(
+        view, compared, contours or bool(experiment.contours), scale, caption, legend, plot
+    )
     for target in filter(None, (image, movie, strip, csv, save)):
         writable(target, source=source)
     for output, endings in (
@@ -141,6 +152,8 @@ def run(
     if seeds is not None and not csv:
         raise InputError("--seeds writes its mean and error to a file; name one with --csv.")
 
+    if experiment.exact:
+        deque(watched(experiment.sampler()), 0)
     live = Run(experiment)
     if until_won:
         live.seek(stored.position if kept else 0, kept)
@@ -184,7 +197,7 @@ def run(
                 pass
     if csv and seeds is not None:
         with progress_bar("Repeating") as update:
-            repeat(experiment, seeds, filmed, workers, update).save_csv(
+            repeat(experiment, seeds, filmed, workers=workers, progress=update).save_csv(
                 csv, experiment, seeds=seeds
             )
     elif csv:
@@ -196,15 +209,6 @@ def run(
     if save:
         save_experiment(experiment, save)
     _report(live, as_json)
-
-
-def _experiment(source: str | None, patterns: str | None, changes: dict[str, Any]) -> "Experiment":
-    from hopscape.engine import Experiment, load_experiment, load_patterns
-
-    if source and Path(source).suffix.lower() in (".txt", ".csv", ".npy", ".png", ".pbm"):
-        raise InputError(f"{source} is not an experiment; give a pattern file with --patterns.")
-    base = Experiment() if source is None else load_experiment(source)
-    return base.overridden(None if patterns is None else load_patterns(patterns), **changes)
 
 
 def _continued(

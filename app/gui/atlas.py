@@ -42,6 +42,8 @@ class Atlas(QObject):
         self.path: str | None = None
         self.unsaved = False
         self.simulated = True  # whether the simulated diagram is preferred to the theory
+        self.mean_field = False  # whether the theory is that, at the lattice's β, or T = 0
+        self._beta = 0.0
         self.position = 0.0  # in the series; between two diagrams it blends them
         self.method = "root"
         self.cut, self.look, self.camera = Cut(), Look(), Camera()
@@ -135,7 +137,8 @@ class Atlas(QObject):
     def adopt(self, series: Series | None, path: str | None) -> None:
         self.stop()
         self.series, self.path, self.unsaved = series, path, False
-        self.position, self.simulated, self._follow_point = 0.0, True, True
+        self.position, self._follow_point = 0.0, True
+        self.simulated, self.mean_field = True, False
         self._develop()
 
     def refine(self, on_cut: bool) -> None:
@@ -158,7 +161,7 @@ class Atlas(QObject):
         self._sweep = self._arrived = None
 
     def choose(self, **values: Any) -> None:
-        """Set `simulated`, `position`, `method` or `section`."""
+        """Set `simulated`, `mean_field`, `position`, `method` or `section`."""
         for name, value in values.items():
             setattr(self, name, value)
         self._develop()
@@ -246,7 +249,8 @@ class Atlas(QObject):
     def _on_model_changed(self) -> None:
         experiment = self.workspace.experiment
         model = (experiment.patterns, experiment.radius, self.workspace.conditions.field)
-        if model != self._model:
+        beta, self._beta = self._beta, self.workspace.conditions.beta
+        if model != self._model or (self.mean_field and not self.simulated and beta != self._beta):
             if model[:2] != self._model[:2]:
                 self.simulated = self.simulated and (not self.series or not self.mismatch)
                 self._follow_point = True
@@ -260,13 +264,14 @@ class Atlas(QObject):
         model, section, method, overlay = self._model, self.section, self.method, self.look.theory
         ready = self.simulated and self.diagram and self.diagram.fillable
         series, position, final = self.series if ready else None, self.position, not self.sweeping
+        beta = self._beta if self.mean_field else None
         if not model:
             return
 
         def work(_: Job) -> Scenery | None:
             if series is None and len(model[0]) < 2:
                 return None
-            return prepare(series, position, model, section, method, overlay, final)
+            return prepare(series, position, model, section, method, overlay, final, beta)
 
         self.jobs.start(Job("Drawing the diagram" * final, work, self._on_developed, key="scenery"))
 

@@ -9,8 +9,12 @@ from PySide6.QtWidgets import QMenu
 
 from hopscape.app.gui import diagram_dialogs as diagrams
 from hopscape.app.gui import film_dialogs as films
+from hopscape.app.gui import studies
 from hopscape.app.gui.gallery import Gallery
+from hopscape.app.gui.reproduce_dialog import ask_reproduce
 from hopscape.app.gui.widgets import tip
+from hopscape.app.studies import STUDIES
+from hopscape.engine.lattice.exact import EXACT
 
 if TYPE_CHECKING:
     from hopscape.app.gui.window import Window
@@ -79,6 +83,10 @@ def _method(name: str, title: str) -> Command:
     return Command(
         name, title, "", lambda w: w.atlas.choose(method=name), "", lambda w: w.atlas.method == name
     )
+
+
+def _study(name: str, window: "Window") -> None:
+    window.studies.present(name)
 
 
 MENUS: dict[str, list[Command]] = {
@@ -198,7 +206,9 @@ MENUS: dict[str, list[Command]] = {
         ),
     ],
     "View": [
-        _view("phases", "Phases", "1"),
+        Command("lattice_tab", "Lattice tab", "Ctrl+L", lambda w: w.show_tab(networks=False)),
+        Command("networks_tab", "Networks tab", "Ctrl+N", lambda w: w.show_tab(networks=True)),
+        _view("phases", "-Phases", "1"),
         _view("spins", "Spins", "2"),
         _view("difference", "Difference from a pattern", "3"),
         _view("energy", "Local energy", "4"),
@@ -283,7 +293,34 @@ MENUS: dict[str, list[Command]] = {
         Command("grid", "Grid as .npz…", "", diagrams.export_grid),
         Command("surfaces", "Surfaces for ParaView…", "", diagrams.export_surfaces),
     ],
+    "Studies": [
+        Command(
+            "balance",
+            "Balance α for this β",
+            "Ctrl+B",
+            studies.balance,
+            "Set the weights to the coexistence point at the present temperature.",
+        ),
+        Command(
+            "exact",
+            "Start from an exact sample",
+            "",
+            lambda w: w.start.use_background(EXACT),
+            "Draw a state of exact equilibrium, by coupling from the past.",
+        ),
+        *(
+            Command(
+                name,
+                "-" * (not index) + f"{study.title}…",
+                "",
+                partial(_study, name),
+                study.summary,
+            )
+            for index, (name, study) in enumerate(STUDIES.items())
+        ),
+    ],
     "Help": [
+        Command("reproduce", "Reproduce the thesis…", "", ask_reproduce),
         Command(
             "shortcuts",
             "Shortcuts",

@@ -39,8 +39,8 @@ class DiagramPanel(QWidget):
         super().__init__()
         self._atlas, self._commands = atlas, commands
         self.source = Choice(
-            explanation="The T = 0 diagram follows the patterns at once. The simulated one comes "
-            "from runs alone."
+            explanation="The T = 0 diagram follows the patterns at once, and mean field follows β "
+            "too. The simulated one comes from runs alone."
         )
         self.notice, self.caption = Notice(closable=False), label(squeezable=True)
         self.solid = None if (problem := opengl_problem()) else SolidView(atlas)
@@ -108,7 +108,11 @@ class DiagramPanel(QWidget):
                 margin=4,
             )
         )
-        self.source.picked.connect(lambda simulated: atlas.choose(simulated=simulated))
+        self.source.picked.connect(
+            lambda name: atlas.choose(
+                simulated=name == "simulated", mean_field=name == "mean field"
+            )
+        )
         self.direction.picked.connect(self._on_direction)
         self.level.moved.connect(lambda level: atlas.set_cut(atlas.cut.at(level)))
         self._value.valueChanged.connect(self._on_level_typed)
@@ -130,18 +134,19 @@ class DiagramPanel(QWidget):
 
     def _on_state_changed(self) -> None:
         atlas, diagram = self._atlas, self._atlas.diagram
-        mismatch, options = atlas.mismatch, {False: "T = 0 theory"}
+        mismatch, options = atlas.mismatch, {"ground": "T = 0 theory", "mean field": "Mean field"}
         if diagram:
-            options[True] = "Simulated (out of date)" if mismatch else "Simulated"
+            options["simulated"] = "Simulated (out of date)" if mismatch else "Simulated"
         if list(options.values()) != [self.source.itemText(i) for i in range(self.source.count())]:
             self.source.offer(options)
             self.source.setMinimumWidth(
-                self.fontMetrics().horizontalAdvance(list(options.values())[-1]) + 40
+                max(map(self.fontMetrics().horizontalAdvance, options.values())) + 40
             )
-        self.source.select(bool(atlas.simulated and diagram and diagram.fillable))
+        shown = atlas.simulated and diagram and diagram.fillable
+        self.source.select("simulated" if shown else "mean field" if atlas.mean_field else "ground")
         offers: dict[str, Callable[[], object]] = {"Recompute": self._commands["compute"].trigger}
         text = ""
-        if len(atlas.workspace.experiment.patterns) < 2:
+        if len(atlas.workspace.experiment.patterns) < 2 or atlas.mean_field:
             pass
         elif mismatch:
             text = f"The simulated diagram is out of date: it is for {mismatch}."

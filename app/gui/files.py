@@ -90,7 +90,10 @@ class Files(QObject):
         """Open a preset or a file of any kind. Several pattern files make one set."""
         source, workspace = sources[0], self._workspace
         kind = kind_of(source)
-        if kind == "patterns":
+        self._window.show_tab(networks=kind == "problem")
+        if kind == "problem":
+            self._window.networks.open_problem(source)
+        elif kind == "patterns":
             self.import_patterns(*sources)
         elif kind == "sweep":
             series = open_series(source)
@@ -147,14 +150,16 @@ class Files(QObject):
         self._atlas.follow_model()
 
     def ask_open(self) -> None:
-        everything = f"Hopscape files (*.toml *.rec *.sweep {_PATTERN_FILES});;All files (*)"
-        if path := QFileDialog.getOpenFileName(self._window, "Open", self._folder, everything)[0]:
+        everything = (
+            f"Hopscape files (*.toml *.rec *.sweep *.tsp *.col {_PATTERN_FILES});;All files (*)"
+        )
+        if path := QFileDialog.getOpenFileName(self._window, "Open", self.folder, everything)[0]:
             self.open(path)
 
     def ask_patterns(self) -> None:
         kinds = f"Pattern files ({_PATTERN_FILES});;All files (*)"
         if paths := QFileDialog.getOpenFileNames(
-            self._window, "Import patterns", self._folder, kinds
+            self._window, "Import patterns", self.folder, kinds
         )[0]:
             self.import_patterns(*paths)
 
@@ -207,9 +212,10 @@ class Files(QObject):
         suffixes: Sequence[str],
         write: Callable[[str, Job], Any],
         check: Callable[[str], object] = writable,
+        stem: str = "",
     ) -> bool:
         """Ask for a file, and write it in the background."""
-        if not (path := self.ask_target(f"Export: {what.lower()}", suffixes)):
+        if not (path := self.ask_target(f"Export: {what.lower()}", suffixes, stem=stem)):
             return False
         check(path)
         job = Job(
@@ -219,13 +225,17 @@ class Files(QObject):
         self._window.jobs.start(job)
         return True
 
-    def ask_target(self, title: str, suffixes: Sequence[str], replaces: bool = True) -> str | None:
+    def ask_target(
+        self, title: str, suffixes: Sequence[str], replaces: bool = True, stem: str = ""
+    ) -> str | None:
         kinds = {
             f"{_TYPES.get(suffix, suffix.upper())} (*.{suffix})": suffix for suffix in suffixes
         }
         options = QFileDialog.Option(0) if replaces else QFileDialog.Option.DontConfirmOverwrite
-        stem = Path(self.path).stem if self.path else self._workspace.experiment.title.lower()
-        suggested = str(Path(self._folder, re.sub(r"\W+", "-", stem).strip("-") or "untitled"))
+        stem = stem or (
+            Path(self.path).stem if self.path else self._workspace.experiment.title.lower()
+        )
+        suggested = str(Path(self.folder, re.sub(r"\W+", "-", stem).strip("-") or "untitled"))
         name, kind = QFileDialog.getSaveFileName(
             self._window, title, suggested, ";;".join(kinds), options=options
         )
@@ -245,10 +255,10 @@ class Files(QObject):
 
     def may_discard(self) -> bool:
         """Offer to save an unsaved experiment; return False if the user backs out."""
-        return not self.unsaved or self._offer("The experiment has unsaved changes.", self.save)
+        return not self.unsaved or self.offer("The experiment has unsaved changes.", self.save)
 
     def may_discard_diagram(self) -> bool:
-        return not self._atlas.unsaved or self._offer(
+        return not self._atlas.unsaved or self.offer(
             "The simulated diagram is not saved.", self.save_diagram
         )
 
@@ -260,7 +270,7 @@ class Files(QObject):
             menu.addAction("None yet").setEnabled(False)
 
     @property
-    def _folder(self) -> str:
+    def folder(self) -> str:
         return str(self._window.settings.value("folder", ""))
 
     @property
@@ -271,7 +281,7 @@ class Files(QObject):
         self.path, self._saved = None, experiment
         self._workspace.load(experiment, until)
 
-    def _offer(self, problem: str, save: Callable[[], bool]) -> bool:
+    def offer(self, problem: str, save: Callable[[], bool]) -> bool:
         buttons = QMessageBox.StandardButton
         answer = QMessageBox.question(
             self._window,

@@ -157,7 +157,9 @@ def ask_repeat(window: "Window") -> None:
         window.jobs.start(
             Job(
                 "Repeating",
-                lambda job: repeat(experiment, count, steps, None, job.report, job.cancel),
+                lambda job: repeat(
+                    experiment, count, steps, progress=job.report, cancel=job.cancel
+                ),
                 lambda history: window.plots.show_mean(experiment, history, count),
             )
         )

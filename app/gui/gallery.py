@@ -37,7 +37,7 @@ class Gallery(FormDialog):
             presets.addItem(QListWidgetItem(QIcon(blank), f"{preset.title}\n{preset.description}"))
             jobs.start(Job("", partial(_thumbnail_job, name), partial(self._show, index)))
         presets.setCurrentRow(0)
-        presets.setMinimumSize(600, min(len(names), 8) * (_SIDE + 6) + 6)
+        presets.setMinimumSize(600, 15 * (_SIDE + 6) // 2)
         presets.itemDoubleClicked.connect(self.accept)
         self.finished.connect(lambda: setattr(self, "_open", False))
 

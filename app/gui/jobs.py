@@ -3,12 +3,14 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from importlib import import_module
 from threading import Event, Lock, Thread
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from hopscape.app.gui.start import lasting
 from hopscape.engine.errors import Cancelled
 
 
@@ -37,6 +39,13 @@ class Job:
         self.progress = done / max(total, 1)
         if self.cancel.is_set():
             raise Cancelled
+
+
+@cache
+def _load_scipy() -> None:
+    with lasting():
+        import_module("scipy.interpolate")
+        import_module("scipy.ndimage")
 
 
 class Jobs(QObject):
@@ -97,8 +106,7 @@ class Jobs(QObject):
         try:
             # scipy loads its parts on first use, which two threads must not do at once.
             with self._importing:
-                import_module("scipy.interpolate")
-                import_module("scipy.ndimage")
+                _load_scipy()
             job.result = job.work(job)
         except Exception as error:
             job.error = error

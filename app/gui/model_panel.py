@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QGridLayout, QWidget
 from superqt import QCollapsible
 
@@ -21,6 +22,7 @@ from hopscape.app.gui.widgets import (
     label,
     row,
     tip,
+    tool,
 )
 from hopscape.app.gui.workspace import Workspace
 from hopscape.app.render.words import alpha_symbol, beta_text
@@ -98,7 +100,7 @@ class Weights(QWidget):
 
 
 class ModelPanel(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, commands: dict[str, QAction]) -> None:
         super().__init__()
         self._workspace, self.weights = workspace, Weights(workspace)
         self.beta_slider, self.beta = Slider(_BETA_TIP), Entry(explanation=_BETA_TIP)
@@ -148,7 +150,17 @@ class ModelPanel(QWidget):
             ("Boundary", self.boundary),
             ("Size", row((self.rows, 1), "×", (self.cols, 1))),
         )
-        self.setLayout(column("Weights α", self.weights, " ", usual, more, None, margin=8))
+        self.setLayout(
+            column(
+                row("Weights α", None, tool(commands["balance"], "Balance")),
+                self.weights,
+                " ",
+                usual,
+                more,
+                None,
+                margin=8,
+            )
+        )
 
         self.beta_slider.moved.connect(
             lambda at, gesture: workspace.set(gesture, beta=_beta_at(at))

@@ -4,6 +4,8 @@ import gc
 import os
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from types import TracebackType
 from typing import TYPE_CHECKING
@@ -14,7 +16,7 @@ if TYPE_CHECKING:
     from PySide6.QtCore import QMessageLogContext, QtMsgType
     from PySide6.QtWidgets import QApplication
 
-_HEADLESS = "These commands need none: hopscape patterns, run, sweep and diagram (see --help)."
+_HEADLESS = "The other commands, such as run, sweep and solve, need none (see --help)."
 
 
 def prepare_qt() -> None:
@@ -28,10 +30,21 @@ def prepare_qt() -> None:
         QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
 
 
-def create_application() -> "QApplication":
-    # The libraries make very many lasting objects. Collecting among them would slow the start, and
-    # later stall the window for a tenth of a second at a time.
+@contextmanager
+def lasting() -> Iterator[None]:
+    """For importing libraries, which make very many lasting objects. Collecting garbage among those
+    would slow the start, and later stall the window for a tenth of a second at a time.
+    """
     gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@lasting()
+def create_application() -> "QApplication":
     try:
         prepare_qt()
         from PySide6.QtCore import qInstallMessageHandler
@@ -47,8 +60,6 @@ def create_application() -> "QApplication":
     # Python code on other threads, such as the compiler, then delays the window only briefly.
     sys.setswitchinterval(0.001)
     import_module("hopscape.app.gui.window")
-    gc.freeze()
-    gc.enable()
     return application
 
 

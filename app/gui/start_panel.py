@@ -20,6 +20,7 @@ from hopscape.app.gui.widgets import (
 )
 from hopscape.app.gui.workspace import Workspace
 from hopscape.engine.lattice import shapes
+from hopscape.engine.lattice.exact import EXACT
 from hopscape.engine.lattice.grid import MAX_SIDE
 
 KINDS: dict[str, type[shapes.Boxed]] = {
@@ -88,7 +89,7 @@ class StartPanel(QWidget):
                 margin=8,
             )
         )
-        self.background.picked.connect(lambda fill: self._edit(background=fill))
+        self.background.picked.connect(self.use_background)
         self.fill.picked.connect(lambda fill: self.reshape(self.selected, fill=fill))
         for name, number in n.items():
             number.valueChanged.connect(partial(self._on_number, name))
@@ -136,6 +137,10 @@ class StartPanel(QWidget):
             self._edit(shapes=[*self._shapes, KINDS[kind](**values)])
             self.list.setCurrentRow(self.list.count() - 1)
 
+    def use_background(self, fill: str) -> None:
+        """An exact sample is the whole start, so it also clears the shapes and strokes."""
+        self._edit(background=fill, **{"shapes": (), "changes": ()} if fill == EXACT else {})
+
     def reshape(self, index: int, gesture: object = None, **changes: Any) -> None:
         with self._workspace.reporting():
             changed = self._shapes
@@ -166,8 +171,11 @@ class StartPanel(QWidget):
 
     def _on_setup_changed(self) -> None:
         experiment, selected = self._workspace.experiment, self.selected
-        for choice in (self.background, self.fill):
-            choice.offer_fills(experiment.patterns, self._workspace.colours)
+        patterns, colours = experiment.patterns, self._workspace.colours
+        self.background.offer_fills(
+            patterns, colours, {shapes.RANDOM: "noise", EXACT: "exact sample"}
+        )
+        self.fill.offer_fills(patterns, colours)
         self.background.select(experiment.background)
         quietly(self.list, lambda _: self.list.clear(), None)
         fills = [

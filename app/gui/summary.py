@@ -14,6 +14,7 @@ from hopscape.app.gui.theme import cell_pixmap, line_colours, qcolour
 from hopscape.app.gui.widgets import column, label, row, tip
 from hopscape.app.render.words import OUTCOMES, POINT_NAMES, weights_text, with_error
 from hopscape.engine.arrays import Floats
+from hopscape.engine.diagram.mean_field import MeanField
 
 _BUTS = {
     "mosaic": "but only in a mosaic",
@@ -121,6 +122,8 @@ class Readout(QWidget):
         tied = np.array(source.patterns.names)[np.isclose(values, values[winner], 0, 1e-6)]
         if len(tied) > 1 and outcome == "recalled":
             verdict = f"{', '.join(tied)} tie"
+        if isinstance(source, MeanField) and (note := source.phases_at(alpha).note):
+            verdict += f"; {note}"
         scores = weights_text(values, 2).replace("-", "−")
         self.text.setText(
             f"{'Diagram at the lattice’s' if pointer is None else 'Diagram at'} α = "

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPixmap, QPolygonF
 from PySide6.QtWidgets import QApplication, QWidget
 
-from hopscape.app.render.colours import legible, mix, to_bytes
+from hopscape.app.render.colours import cell_pixels, legible, to_bytes
 from hopscape.engine.arrays import Array, Floats
 
 pg.setConfigOptions(imageAxisOrder="row-major")
@@ -67,8 +67,7 @@ def pixmap_of(pixels: Array) -> QPixmap:
 
 def cell_pixmap(cell: Array, colour: Floats, side: int) -> QPixmap:
     """Return a thumbnail of a cell: its colour for +1, and a pale tint of it for −1."""
-    shades = to_bytes([mix(colour, 1, 0.82), colour * 0.92])
-    return pixmap_of(shades[(cell > 0).astype(int)]).scaled(
+    return pixmap_of(cell_pixels(cell, colour)).scaled(
         side, side, Qt.AspectRatioMode.KeepAspectRatio
     )
 

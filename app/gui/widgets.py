@@ -1,11 +1,11 @@
 """Small controls and layout helpers that the panels share."""
 
 import html
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QAction, QIcon, QPainter
+from PySide6.QtGui import QAction, QColor, QIcon, QPainter
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QBoxLayout,
@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSizePolicy,
     QSlider,
+    QTextEdit,
     QToolButton,
     QWidget,
 )
@@ -95,6 +96,35 @@ def scrolling(content: QWidget) -> QScrollArea:
     area = configured(QScrollArea(widgetResizable=True), frameShape=QFrame.Shape.NoFrame)
     area.setWidget(content)
     return area
+
+
+def side_panel(layout: QLayout) -> QWidget:
+    """Return a column of controls, of the same width everywhere."""
+    panel = boxed(layout)
+    layout.setContentsMargins(0, 0, 8, 0)
+    panel.setFixedWidth(panel.fontMetrics().horizontalAdvance("0" * 39))
+    return panel
+
+
+def rich_table(
+    view: QLabel | QTextEdit, rows: Sequence[Sequence[str]], keys: Sequence[QColor] = ()
+) -> None:
+    """Show plain texts as a table under a header, with a coloured key before each row."""
+    lines = []
+    for number, cells in enumerate(rows):
+        tag, texts = "td" if number else "th", [html.escape(cell) for cell in cells]
+        if number and keys:
+            texts[0] = f'<span style="color: {keys[number - 1].name()}">■</span> {texts[0]}'
+        lines.append(
+            "".join(
+                f"<{tag} align=left style='padding-right: 14px'>{text}</{tag}>" for text in texts
+            )
+        )
+    if isinstance(view, QLabel):
+        view.setTextFormat(Qt.TextFormat.RichText)
+    view.setText(
+        f"<table cellpadding=1 style='white-space: pre'><tr>{'</tr><tr>'.join(lines)}</tr></table>"
+    )
 
 
 def form(*rows: tuple[str, QWidget | QLayout]) -> QFormLayout:

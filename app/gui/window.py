@@ -1,10 +1,11 @@
 """The main window: it lays the panels out and ties them together."""
 
 from collections.abc import Callable
+from functools import cached_property
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import platformdirs
 from PySide6.QtCore import QSettings, QSize, Qt, QUrl
@@ -14,6 +15,8 @@ from PySide6.QtWidgets import (
     QMainWindow,
     QMessageBox,
     QSplitter,
+    QStackedWidget,
+    QTabBar,
     QTabWidget,
     QWidget,
 )
@@ -22,6 +25,8 @@ from hopscape.app import snippets
 from hopscape.app.gui import commands, film_dialogs
 from hopscape.app.gui.atlas import Atlas
 from hopscape.app.gui.diagram_panel import DiagramPanel
+from hopscape.app.gui.documents import kind_of
+from hopscape.app.gui.exact_dialog import ExactDialog
 from hopscape.app.gui.files import Files
 from hopscape.app.gui.jobs import Jobs
 from hopscape.app.gui.lattice_view import LatticeView
@@ -34,14 +39,19 @@ from hopscape.app.gui.recovery import Recovery
 from hopscape.app.gui.schedule_panel import SchedulePanel
 from hopscape.app.gui.shape_handles import ShapeHandles
 from hopscape.app.gui.start_panel import StartPanel
+from hopscape.app.gui.studies import Studies
 from hopscape.app.gui.theme import on_scheme
 from hopscape.app.gui.transport import Transport
-from hopscape.app.gui.widgets import boxed, column, label, row, scrolling, tool
+from hopscape.app.gui.widgets import boxed, column, configured, label, quietly, row, scrolling, tool
 from hopscape.app.gui.workspace import Workspace
 from hopscape.engine.diagram.diagram import Diagram
 from hopscape.engine.lattice.experiment_files import load_experiment, preset_names
 from hopscape.engine.lattice.grid import TorusError
 
+if TYPE_CHECKING:
+    from hopscape.app.gui.networks.tab import NetworksTab
+
+_ON_BOTH_TABS = ("open", "quit", "lattice_tab", "networks_tab")
 _SIZE = (1366, 720)
 _COLUMNS, _ROWS = [282, 570, 514], [510, 160]
 
@@ -53,6 +63,7 @@ class Window(QMainWindow):
     commands: dict[str, QAction]
     files: Files
     jobs: Jobs
+    start: StartPanel
     transport: Transport
     workspace: Workspace
 
@@ -66,12 +77,13 @@ class Window(QMainWindow):
         self.workspace = Workspace(load_experiment(preset_names()[0]), self)
         self.atlas = Atlas(self.workspace, self.jobs)
         self.files = Files(self)
-        self.commands, menus = commands.build(self)
+        self.commands, self._menus = commands.build(self)
+        menus = self._menus
         recent = menus["File"].addMenu("Open recent")
         menus["File"].insertMenu(menus["File"].actions()[2], recent)
         recent.aboutToShow.connect(lambda: self.files.list_recent(recent))
 
-        self.model = ModelPanel(self.workspace)
+        self.model = ModelPanel(self.workspace, self.commands)
         self.patterns = PatternPanel(self.workspace, self.commands)
         self.start = StartPanel(self.workspace)
         self.schedule = SchedulePanel(self.workspace)
@@ -88,6 +100,9 @@ class Window(QMainWindow):
         self.workspace.style_changed.connect(lambda: commands.show_states(self))
         self.workspace.pace_changed.connect(self._on_pace_changed)
         self.workspace.restarted.connect(self._on_restarted)
+        self.workspace.sample_needed.connect(
+            lambda *both: ExactDialog(self, self.jobs, *both).open()
+        )
         self.workspace.noted.connect(self.say)
         self.atlas.sample_picked.connect(self._on_sample_picked)
         self.tabs.currentChanged.connect(self._show_handles)
@@ -98,6 +113,28 @@ class Window(QMainWindow):
             self.files.open(preset_names()[0])
         self.recovery.offer()
         self.workspace.start()
+
+    @cached_property
+    def studies(self) -> Studies:
+        return Studies(self)
+
+    @cached_property
+    def networks(self) -> "NetworksTab":
+        from hopscape.app.gui.networks.tab import NetworksTab
+
+        self._pages.addWidget(tab := NetworksTab(self))
+        return tab
+
+    def show_tab(self, networks: bool) -> None:
+        """Show the general networks, with the lattice paused and its commands put away; or not."""
+        if networks:
+            self.workspace.set_running(False)
+        self._pages.setCurrentWidget(self.networks if networks else self._columns)
+        quietly(self.switch, self.switch.setCurrentIndex, int(networks))
+        for name in ("Edit", "Run", "Diagram", "Studies"):
+            self._menus[name].menuAction().setVisible(not networks)
+        for action in [*self._menus["File"].actions(), *self._menus["View"].actions()]:
+            action.setVisible(not networks or action in map(self.commands.get, _ON_BOTH_TABS))
 
     def attempt(self, action: Callable[..., Any], *arguments: Any) -> Any:
         """Call `action`, and show bad input as a message."""
@@ -195,6 +232,7 @@ class Window(QMainWindow):
         if not self._closed and not (
             (not writing or self.confirm("An export is still running. Abandon it?"))
             and self.attempt(lambda: self.files.may_discard() and self.files.may_discard_diagram())
+            and (self._pages.count() == 1 or self.attempt(self.networks.memory.store.may_discard))
         ):
             return event.ignore()
         self.settings.setValue("geometry", self.saveGeometry())
@@ -212,7 +250,13 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         paths = sorted(url.toLocalFile() for url in event.mimeData().urls())
         picture = Path(paths[0]).suffix.lower() in (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".pbm")
-        if picture and self.start.isVisible():
+        if (
+            self.switch.currentIndex()
+            and self.networks.memory.isVisible()
+            and (picture or kind_of(paths[0]) == "patterns")
+        ):
+            self.networks.memory.store.load(*paths)
+        elif picture and self.start.isVisible():
             self.start.add("image", paths[0])
         else:
             self.attempt(self.files.open, *paths)
@@ -244,7 +288,14 @@ class Window(QMainWindow):
         ):
             self._columns.addWidget(part)
             self._columns.setStretchFactor(self._columns.count() - 1, stretch)
-        self.setCentralWidget(boxed(column(self.messages, (self._columns, 1))))
+        self._pages, self.switch = QStackedWidget(), configured(QTabBar(), drawBase=False)
+        self._pages.addWidget(self._columns)
+        for title in ("Lattice", "Networks"):
+            self.switch.addTab(title)
+        self.switch.currentChanged.connect(lambda index: self.show_tab(bool(index)))
+        self.menuBar().setNativeMenuBar(False)  # a native one has no room for the tabs
+        self.menuBar().setCornerWidget(self.switch, Qt.Corner.TopLeftCorner)
+        self.setCentralWidget(boxed(column(self.messages, (self._pages, 1))))
         self.statusBar().addPermanentWidget(JobBars(self.jobs))
         self.lattice.canvas.setAcceptDrops(False)
         self.diagram.flat.setAcceptDrops(False)

@@ -33,6 +33,7 @@ class Workspace(QObject):
     loaded = Signal()
     restarted = Signal()
     noted = Signal(str)
+    sample_needed = Signal(object, object)  # an exact sampler, and what to call when it is done
     failed = Signal(BaseException)
 
     def __init__(self, experiment: Experiment, parent: QObject) -> None:
@@ -42,7 +43,7 @@ class Workspace(QObject):
         self.running = False
         self.until: int | str | None = None
         self._live = Live(experiment)
-        self._serial = 0
+        self._serial, self._contours_asked = 0, False
         self._unconfirmed: dict[str, Any] = {}
         self._timer = QTimer(self, interval=14, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._on_tick)
@@ -108,8 +109,13 @@ class Workspace(QObject):
         self, experiment: Experiment, until: int | None = None, undoable: bool = False
     ) -> None:
         """Run another experiment, at a speed that suits it."""
+        if self._awaits_sample(experiment, lambda: self.load(experiment, until, undoable)):
+            return
         self.set_running(False)
         self._begin(experiment, None)
+        if experiment.contours or self._contours_asked:
+            self.set_style(contours=bool(experiment.contours))
+        self._contours_asked = bool(experiment.contours)
         if not undoable:
             self._send(lambda: self._live.studio.forget())
         self.set_speed(max(experiment.steps / (3 if until else SCENE_SECONDS), 10))
@@ -130,6 +136,8 @@ class Workspace(QObject):
         with self.reporting():
             present = self.experiment.restarted(self.steps).replace(**self._unconfirmed)
             edited = change(present)
+            if self._awaits_sample(edited, lambda: self._begin(edited, gesture)):
+                return self._show(self.experiment, self.steps)
             self._begin(edited, gesture)
             if edited.size != present.size:
                 self.noted.emit("The lattice is now {} × {}.".format(*edited.size))
@@ -205,6 +213,13 @@ class Workspace(QObject):
         if lens != self._live.lens:
             self._live.lens = lens
             self._send(lambda: None)
+
+    def _awaits_sample(self, experiment: Experiment, then: Callable[[], object]) -> bool:
+        """An exact start may take long or fail, so it is drawn before the engine is given it."""
+        if waiting := experiment.exact and not experiment.sampler().known:
+            self.set_running(False)
+            self.sample_needed.emit(experiment.sampler(), then)
+        return waiting
 
     def _begin(self, experiment: Experiment, gesture: Hashable) -> None:
         self._send(

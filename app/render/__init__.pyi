@@ -1,3 +1,4 @@
+from .charts import save_findings as save_findings
 from .diagram_figures import save_contact_sheet as save_contact_sheet
 from .diagram_figures import save_cut as save_cut
 from .diagram_figures import save_series_plot as save_series_plot
@@ -8,5 +9,11 @@ from .film import save_image as save_image
 from .film import save_movie as save_movie
 from .film import save_strip as save_strip
 from .lattice import Style as Style
+from .melting import save_melting as save_melting
+from .memories import save_recall as save_recall
+from .memories import save_recall_movie as save_recall_movie
+from .pattern_figure import save_pattern_figure as save_pattern_figure
+from .problems import save_answer as save_answer
+from .problems import save_search as save_search
 from .solid import Camera as Camera
 from .solid import Look as Look

@@ -35,6 +35,11 @@ def mix(colour: ArrayLike, other: ArrayLike, part: ArrayLike) -> Floats:
     return np.asarray(start + np.asarray(part) * (np.asarray(other) - start))
 
 
+def cell_pixels(cell: Array, colour: Floats) -> Array:
+    """Return a cell as RGB bytes: its colour for +1, and a pale tint of it for −1."""
+    return to_bytes([mix(colour, 1, 0.82), colour * 0.92]).take(cell > 0, axis=0)
+
+
 def legible(colours: Floats, dark_ground: bool = False) -> Floats:
     """Return colours for thin lines and text: yellow darkened on white, blue lightened on black."""
     light = (colours @ [0.299, 0.587, 0.114])[..., None]

@@ -29,10 +29,7 @@ class Composer:
     ) -> None:
         self._style, self._span, self._by_sign = style, span, by_sign
         rows, cols = first.grid.size
-        # An even scale keeps sites from sharing colour samples in MP4 and WebM. Past 1024 sites
-        # it would quadruple the work, and exceed what many players can show.
-        usual = min(max(1000 // max(rows, cols) // 2 * 2, 2), MAX_SCALE)
-        self.scale = style.scale or (usual if max(rows, cols) <= 1024 else 1)
+        self.scale = style.scale or usual_scale(first.grid.size)
         if max(rows, cols) * self.scale > MAX_PIXELS:
             raise InputError(f"Scale {self.scale} makes the picture over {MAX_PIXELS} pixels wide.")
         names = first.model.patterns.names
@@ -138,6 +135,25 @@ class Composer:
         for ink, start, end in zip(self._inks, heights, ys, strict=True):
             draw.line([(before, start), (x, end)], tuple(ink), max(self._unit // 6, 2))
         self._last = x, np.asarray(ys)
+
+
+def usual_scale(size: tuple[int, int]) -> int:
+    """Return the pixels a site that give a picture of about 1000.
+
+    An even scale keeps sites from sharing colour samples in MP4 and WebM. Past 1024 sites it would
+    quadruple the work, and exceed what many players can show.
+    """
+    return min(max(1000 // max(size) // 2 * 2, 2), MAX_SCALE) if max(size) <= 1024 else 1
+
+
+def captioned(image: Image.Image, text: str) -> Image.Image:
+    """Return a picture with a line of text below it."""
+    width = max(image.width, _LETTERED_WIDTH)
+    unit = width // 42
+    picture = Image.new("RGB", (width, image.height + 2 * unit), "white")
+    picture.paste(image)
+    ImageDraw.Draw(picture).text((unit, image.height + unit), text, INK, _font(unit), "lm")
+    return picture
 
 
 def _font(size: int) -> ImageFont.FreeTypeFont:

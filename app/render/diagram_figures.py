@@ -67,10 +67,10 @@ class Subject:
 
     @cached_property
     def theory(self) -> Volume | None:
-        if not (self.look.theory and isinstance(self.source, Diagram)):
+        model: Any = getattr(self.source, "settings", self.source)
+        if not self.look.theory or isinstance(model, GroundStates):
             return None
-        settings = self.source.settings
-        ground = GroundStates(settings.patterns, settings.radius, settings.field)
+        ground = GroundStates(model.patterns, model.radius, model.field)
         return Volume.of(ground, self.volume.section)
 
     @cached_property

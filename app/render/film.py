@@ -79,6 +79,7 @@ def save_strip(
     target: PathLike,
     style: Style = _PLAIN,
     *,
+    dpi: float = 300,
     frames: Iterable[Frame] | None = None,
     kept: Sequence[Moment] = (),
     cancel: Event | None = None,
@@ -100,7 +101,7 @@ def save_strip(
     across = math.ceil(len(steps) / down)
     wide, high = 2.4 * max(cols / max(rows, cols), 0.5), 2.4 * max(rows / max(rows, cols), 0.2)
     size = (max(across * wide, 4), down * (high + 0.25) + 0.6 + 0.2 * (len(names) // 5))
-    with figure_file(target, size, 300, _origin(experiment, steps)) as figure:
+    with figure_file(target, size, dpi, _origin(experiment, steps)) as figure:
         scale, stride = (
             (4 if style.contours and rows * cols < 1e6 else 1),
             1 + max(rows, cols) // 2049,

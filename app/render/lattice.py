@@ -120,6 +120,11 @@ def palette(style: Style, count: int, spin_contrast: float = 0.0) -> Array:
     return to_bytes(table)
 
 
+def spin_pixels(spins: Array) -> Array:
+    """Return RGB bytes: dark for +1, light for −1, and orange for 0, which is undecided."""
+    return to_bytes([rgb("#e69f00"), _UP, _DOWN]).take(spins, axis=0)
+
+
 def negative(colours: Floats) -> Floats:
     """Return the colours of the patterns' negatives."""
     return colours * 0.52

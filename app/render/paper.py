@@ -1,15 +1,18 @@
 """What all print figures share: their style, their size and their saving."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from threading import RLock
 from typing import Any
 
 import matplotlib
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from hopscape.app.render.colours import INK
+from hopscape.engine.arrays import Array
 from hopscape.engine.errors import InputError, number
 from hopscape.engine.files import PathLike, ending, replacing, writable
 
@@ -26,6 +29,7 @@ _STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
 }
+_INKED = ("text.color", "axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color")
 _STYLE_LOCK = RLock()  # matplotlib's style is global
 
 
@@ -55,3 +59,22 @@ def figure_file(
         metadata = {"Subject" if suffix == ".pdf" else "Description": json.dumps(origin)}
         with replacing(target) as scratch:
             figure.savefig(scratch, format=suffix[1:], metadata=metadata)
+
+
+def figure_pixels(
+    draw: Callable[[Figure], object],
+    size: tuple[int, int],
+    ratio: float = 1.0,
+    ink: Any = INK,
+    paper: Any = "white",
+) -> Array:
+    """Return a figure as RGB bytes, for `size` logical pixels of `ratio` real ones each."""
+    colours: Any = dict.fromkeys(_INKED, ink) | {"axes.facecolor": paper}
+    with styled(), matplotlib.rc_context(colours):
+        figure = Figure(
+            (size[0] / 96, size[1] / 96), 96 * ratio, facecolor=paper, layout="constrained"
+        )
+        draw(figure)
+        canvas: Any = FigureCanvasAgg(figure)
+        canvas.draw()
+    return np.array(canvas.buffer_rgba())[..., :3]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hopscape.engine.diagram.phases import PhaseMap
@@ -14,6 +14,15 @@ OUTCOMES = {
     "mosaic": "mosaic of patterns",
     "mixture": "mixture, no stored pattern",
     "disorder": "thermal disorder",
+}
+METHOD_NAMES = {
+    "anneal": "annealing",
+    "tabu": "tabu search",
+    "multistart": "multistart descent",
+    "p-star": "P*",
+    "walk": "random walk",
+    "hopfield-tank": "Hopfield–Tank",
+    "hopfield-tank-textbook": "Hopfield–Tank (textbook)",
 }
 POINT_NAMES = {"coexistence": "coexistence point", "equal-score": "equal-score point"}
 
@@ -45,11 +54,31 @@ def with_error(value: float, error: float, digits: int) -> str:
     return f"{value:.{digits}f} ± {shown:.{digits}f}" if error > 0 else f"{value:.{digits}f}"
 
 
+def measured(value: Any, error: Any) -> str:
+    """Return "value ± error", to two digits of the error."""
+    if not math.isfinite(value):
+        return "none"
+    if not error > 1e-9:
+        return f"{value:z.5g}".replace("-", "−")
+    digits = min(max(1 - math.floor(math.log10(error)), 0), 6)
+    return with_error(round(float(value), digits) + 0.0, error, digits).replace("-", "−")
+
+
+def power_text(value: float) -> str:
+    """Return a power of ten as 10⁻³."""
+    return "10" + str(round(math.log10(value))).replace("-", "⁻").translate(_SUPERSCRIPTS)
+
+
+def signed_name(name: str) -> str:
+    return "−" + name[1:] if name.startswith("-") else name
+
+
 def source_text(source: "PhaseMap") -> str:
     """Say in a line where a diagram comes from."""
     settings = getattr(source, "settings", None)
     if settings is None:
-        return "T = 0 theory"
+        beta = getattr(source, "beta", None)
+        return "T = 0 theory" if beta is None else f"Mean field at β = {beta_text(beta)}"
     field = f", h = {settings.field:g}" * bool(settings.field)
     lattice = "{} × {}".format(*settings.size)
     parts = [f"β = {beta_text(settings.beta)}{field}", f"R = {settings.radius}", lattice]

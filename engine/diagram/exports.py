@@ -8,6 +8,7 @@ import numpy as np
 
 from hopscape.engine.csv_files import write_csv
 from hopscape.engine.diagram.diagram import Diagram
+from hopscape.engine.diagram.mean_field import MeanField
 from hopscape.engine.diagram.phases import DOUBTS, RECALLED, PhaseMap, Point
 from hopscape.engine.diagram.sections import Section
 from hopscape.engine.diagram.simplex import TETRAHEDRON
@@ -26,9 +27,14 @@ def origin(source: PhaseMap) -> dict[str, Any]:
     if isinstance(source, Diagram):
         how = {"samples": len(source.samples), "label": source.label, "fill": source.fill}
         return source.settings.as_dict() | how
-    assert isinstance(source, GroundStates)
-    cells = source.patterns.drawings()
-    return {"theory": "T = 0", "patterns": cells, "radius": source.radius, "field": source.field}
+    assert isinstance(source, GroundStates | MeanField)
+    model = {"patterns": source.patterns.drawings(), "radius": source.radius, "field": source.field}
+    if isinstance(source, MeanField):
+        return {
+            "theory": "mean field",
+            "beta": source.beta if source.beta < np.inf else "inf",
+        } | model
+    return {"theory": "T = 0"} | model
 
 
 def report(source: PhaseMap, point: Point | None = None) -> dict[str, Any]:

@@ -56,6 +56,7 @@ class PhaseMap(ABC):
 
     patterns: PatternSet
     score_name: str
+    coarseness = 1  # how many times wider than usual the grid of its `Volume` may be
 
     @abstractmethod
     def channels(self, alphas: Floats) -> Floats:

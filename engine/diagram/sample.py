@@ -10,7 +10,6 @@ import numpy as np
 from hopscape.engine.arrays import Array, Floats, Spins
 from hopscape.engine.diagram.phases import lead, outcomes
 from hopscape.engine.diagram.settings import Settings
-from hopscape.engine.errors import Cancelled
 from hopscape.engine.lattice.frame import Frame
 from hopscape.engine.lattice.model import Model
 from hopscape.engine.lattice.simulation import Simulation
@@ -23,7 +22,7 @@ FIRST_LOOK = 4  # sweeps
 MOSAIC_LEAD = 0.4
 MIXTURE_PURITY = 0.5
 DISORDER_ORDER = 0.35
-_CANCEL_EVERY = 1 << 22
+SURVIVING_SHARE = 0.9  # what a phase that started pure must keep
 
 
 class Task(NamedTuple):
@@ -98,17 +97,14 @@ def run_sample(
         simulation.spins = start
     early = stop_early and settings.protocol == "adaptive"
     for look in _looks(settings.steps, FIRST_LOOK * noise.grid.sites if early else settings.steps):
-        while simulation.steps < look:
-            if cancel and cancel.is_set():
-                raise Cancelled
-            simulation.run(min(look - simulation.steps, _CANCEL_EVERY))
-        *_, second, best = sorted(_phase_shares(simulation.frame()).tolist())
+        simulation.run(look - simulation.steps, cancel)
+        *_, second, best = sorted(phase_shares(simulation.frame()).tolist())
         if best - second > PLAIN_LEAD:
             break
     return _judge(task, simulation.frame(), noise)
 
 
-def _phase_shares(frame: Frame) -> Floats:
+def phase_shares(frame: Frame) -> Floats:
     """Return the shares, with those of equal patterns all given to the first of them."""
     shares = frame.shares()
     return np.bincount(frame.model.patterns.originals, shares, len(shares)).astype(float)
@@ -122,14 +118,14 @@ def _looks(full: int, first: int) -> Iterator[int]:
 
 
 def _judge(task: Task, end: Frame, noise: Frame) -> Sample:
-    winner = int(_phase_shares(end).argmax())
+    winner = int(phase_shares(end).argmax())
     pattern, mean = end.model.patterns[winner], end.mean_cell(winner)
     # Cells picked for being nearest to a pattern resemble it even in noise; discount that.
     agreement, chance = np.abs(mean).mean(), np.abs(noise.mean_cell(winner)).mean()
     return Sample(
         *task,
         end.steps,
-        _phase_shares(end),
+        phase_shares(end),
         end.distances(),
         np.where(mean == 0, pattern, np.sign(mean)).astype(np.int8),
         float(np.clip((agreement - chance) / max(1 - chance, 1e-9), 0, 1)),

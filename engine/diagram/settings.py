@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
+from hopscape.engine.chance import RULES
 from hopscape.engine.errors import InputError, choice, whole
 from hopscape.engine.lattice.grid import Grid
-from hopscape.engine.lattice.model import MAX_STEPS, RULES, Model, checked_beta
+from hopscape.engine.lattice.model import MAX_STEPS, Model, checked_beta
 from hopscape.engine.lattice.patterns import PatternSet
 from hopscape.engine.randomness import checked_seed
 

@@ -2,18 +2,15 @@
 
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from hopscape.engine.arrays import Floats
 from hopscape.engine.diagram.phases import RECALLED
-from hopscape.engine.diagram.sample import Sample, Task, run_sample
+from hopscape.engine.diagram.sample import SURVIVING_SHARE, Sample, Task, run_sample
 from hopscape.engine.diagram.settings import Settings
 from hopscape.engine.lattice.model import checked_alpha
 from hopscape.engine.lattice.patterns import PatternSet
 from hopscape.engine.randomness import Stream, derive
-
-_SURVIVING_SHARE = 0.9
 
 
 class Stability:
@@ -61,11 +58,9 @@ def casualties(settings: Settings, alpha: Floats) -> list[str]:
     """Name the patterns that do not last at α, each started pure inside its own boundary."""
     lost = []
     for task in _tasks(settings, alpha):
-        # In a field a phase lives as the sign that the field favours.
-        against = settings.field * np.sum(settings.patterns[task.number], dtype=int) < 0
-        signed = task._replace(boundary="-" * bool(against) + task.boundary)
+        signed = task._replace(boundary=settings.patterns.favoured(task.number, settings.field))
         run = run_sample(settings, signed, start=signed.boundary, stop_early=False)
-        if run.shares[task.number] < _SURVIVING_SHARE or run.outcome != RECALLED:
+        if run.shares[task.number] < SURVIVING_SHARE or run.outcome != RECALLED:
             lost.append(task.boundary)
     return lost
 

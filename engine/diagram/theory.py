@@ -137,10 +137,8 @@ class GroundStates(PhaseMap):
     def _solution(self) -> Floats | None:
         """Solve for equal energies and Σα = 1, inside the simplex or not."""
         count = len(self._gains)
-        system = np.r_[self._gains[1:] - self._gains[0], np.ones((1, count))]
-        if np.linalg.matrix_rank(system, tol=1e-8) < count:
-            return None
-        return np.asarray(np.linalg.solve(system, np.eye(count)[-1]), float)
+        response = equal_energies(-self._gains)
+        return None if response is None else 1 / count - response @ self._gains.mean(axis=1)
 
     @cached_property
     def _volumes(self) -> Floats:
@@ -151,6 +149,19 @@ class GroundStates(PhaseMap):
         gains = self._gains + self._tie_break[:, None]
         sizes = [_polytope_volume(gains[k] - np.delete(gains, k, axis=0)) for k in range(count)]
         return np.asarray(np.array(sizes) / sum(sizes))
+
+
+def equal_energies(slopes: Floats) -> Floats | None:
+    """Return the matrix that turns K energies into the change of α that makes them equal.
+
+    slopes[x, k] is the derivative of energy x by α_k. Gives None if no single change does.
+    """
+    count = len(slopes)
+    differences = np.eye(count)[1:] - np.eye(count)[0]
+    system = np.r_[differences @ slopes, np.ones((1, count))]
+    if np.linalg.matrix_rank(system, tol=1e-8) < count:
+        return None
+    return np.asarray(-np.linalg.inv(system)[:, :-1] @ differences)
 
 
 def _polytope_volume(walls: Floats) -> float:

@@ -1,6 +1,7 @@
 """A phase diagram sampled on a grid over a section, from which any cut or surface comes quickly."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import scipy
@@ -27,7 +28,7 @@ class Volume:
     @classmethod
     def of(cls, source: PhaseMap, section: Section, side: int | None = None) -> "Volume":
         corners = len(section.chosen)
-        side = side or _SIDES[corners]
+        side = side or _SIDES[corners] // source.coarseness
         index = np.moveaxis(np.indices([side + 1] * (corners - 1)), 0, -1)
         valid = index.sum(axis=-1) <= side + corners - 1
         first = index[valid] / side
@@ -54,3 +55,6 @@ class Volume:
             for one in self.values
         ]
         return np.stack(planes, axis=-1)
+
+
+volume_of = lru_cache(16)(Volume.of)

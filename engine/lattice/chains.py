@@ -50,18 +50,20 @@ class FieldChain:
 
     def advance(self, key: Any, clock: Array, last: int) -> None:
         """Go towards step `last`. `clock` holds the counts of steps and of flips."""
-        step, flips = clock.tolist()
         tabled = self._couplings, self._acceptance
-        if not self.anchor and not step % self._epoch and skipping.pays(self._sites, tabled[1]):
-            end = step + _EPOCHS_A_STRETCH * self._epoch
-            self._stretch = None  # frees the old lists first
-            anchor = Checkpoint.packing(step, flips, self.spins())
-            self._stretch = anchor, skipping.Skipper(self._sites, *tabled, key, step, end)
         if self._stretch and self.anchor:
-            self._stretch[1].advance(clock, last)
-        else:
-            last = min(last, step - step % self._epoch + self._epoch)
-            dynamics.advance(self._sites, key, clock, last, *tabled)
+            return self._stretch[1].advance(clock, last)
+        self._stretch, lead = None, 16 if len(self._sites) > sites.CACHED_SITES else None
+        dynamics.advance(
+            self._sites, key, clock, last, *tabled, self._epoch, skipping.limits(self._sites), lead
+        )
+        step, flips = clock.tolist()
+        if step < last:
+            anchor, end = (
+                Checkpoint.packing(step, flips, self.spins()),
+                step + _EPOCHS_A_STRETCH * self._epoch,
+            )
+            self._stretch = anchor, skipping.Skipper(self._sites, *tabled, key, step, end)
 
     def spins(self) -> Spins:
         spins = np.empty(self._size, np.int8)

@@ -5,28 +5,42 @@ from typing import Any
 import numpy as np
 
 from hopscape.engine.arrays import Array
-from hopscape.engine.chance import INCREMENT, draw, wide_product
+from hopscape.engine.chance import BUCKET_SHIFT, INCREMENT, draw, wide_product
 from hopscape.engine.jit import inlined, rarely
 from hopscape.engine.lattice.sites import (
-    BUCKET_SHIFT,
-    CACHED_SITES,
     Acceptance,
     Couplings,
     accepts,
     flip,
+    is_quiet,
     prefetch,
     prefetch_around,
     willing,
 )
 
 
+@inlined
 def advance(
-    sites: Array, key: Any, clock: Array, last: int, couplings: Couplings, acceptance: Acceptance
+    sites: Array,
+    key: Any,
+    clock: Array,
+    last: int,
+    couplings: Couplings,
+    acceptance: Acceptance,
+    epoch: int,
+    limits: tuple[float, float],
+    lead: int | None,
 ) -> None:
-    """Go on to step `last`. `clock` holds the counts of steps and of flips."""
-    _advance(
-        sites, key, clock, last, couplings, acceptance, 16 if len(sites) > CACHED_SITES else None
-    )
+    """Go on to step `last`, or to the start of an epoch at which the lattice is quiet.
+
+    `clock` holds the counts of steps and of flips. With a `lead`, memory is fetched that many steps
+    early.
+    """
+    while clock[0] < last:
+        into = clock[0] % epoch
+        if not into and is_quiet(sites, acceptance.arcs, limits[0], limits[1]):
+            return
+        _advance(sites, key, clock, min(last, clock[0] - into + epoch), couplings, acceptance, lead)
 
 
 @inlined

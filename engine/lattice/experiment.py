@@ -9,9 +9,11 @@ import numpy as np
 from pydantic import Field, field_serializer, field_validator, model_validator
 
 from hopscape.engine.arrays import Spins
+from hopscape.engine.chance import RULES
 from hopscape.engine.errors import InputError, choice
+from hopscape.engine.lattice.exact import EXACT, ExactSampler
 from hopscape.engine.lattice.grid import Grid, checked_size
-from hopscape.engine.lattice.model import MAX_STEPS, RULES, Model, checked_alpha, checked_beta
+from hopscape.engine.lattice.model import MAX_STEPS, Model, checked_alpha, checked_beta
 from hopscape.engine.lattice.pattern_files import load_patterns
 from hopscape.engine.lattice.patterns import PatternSet
 from hopscape.engine.lattice.schedule import SCHEDULED, Change, Conditions, Schedule
@@ -32,6 +34,7 @@ class Experiment(Record):
     description: str = ""
     patterns: PatternSet = Field(default_factory=lambda: load_patterns("classic"))
     colours: tuple[Annotated[str, Field(pattern="^(#[0-9a-fA-F]{6})?$")], ...] = ()
+    contours: bool | None = None
     alpha: tuple[float, ...] | str | None = None
     radius: int = 4
     field: float = 0.0
@@ -65,7 +68,7 @@ class Experiment(Record):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         self.check(self.initial._asdict())
-        for fill in [self.background, *(shape.fill for shape in self.shapes)]:
+        for fill in [self.background] * (not self.exact) + [shape.fill for shape in self.shapes]:
             self._check_fill(fill)
         for name in SCHEDULED:
             for _, value in getattr(self.schedule, name):
@@ -96,10 +99,20 @@ class Experiment(Record):
         return self.size[0] * self.size[1]
 
     @property
+    def exact(self) -> bool:
+        """Whether the background is an exact sample of equilibrium."""
+        return self.background.strip().casefold() == EXACT
+
+    def sampler(self, limit: float | None = None) -> ExactSampler:
+        """Return the sampler that draws such a background."""
+        now = self.conditions(0, {})
+        return ExactSampler(self.model(now), self.size, now.beta, now.boundary, self.seed, limit)
+
+    @property
     def by_sign(self) -> bool:
         """Whether the contest is between a pattern and its negative, which shares cannot see."""
         fills = {self.background, *(shape.fill for shape in self.shapes)}
-        if len(self.patterns) == 1 or any(map(is_random, fills)):
+        if len(self.patterns) == 1 or self.exact or any(map(is_random, fills)):
             return len(self.patterns) == 1
         cells = np.array([self.patterns.signed(fill, "fill") for fill in fills], int)
         overlaps = (cells * cells[0]).mean(axis=(1, 2))
@@ -131,7 +144,10 @@ class Experiment(Record):
     def start(self) -> Spins:
         """Return the background with the shapes painted over it in order."""
         seed = derive(self.seed, Stream.START)
-        spins = filled(self.background, self.patterns, self.size, seed, (0, 0))
+        if self.exact:
+            spins = self.sampler().sample().copy()
+        else:
+            spins = filled(self.background, self.patterns, self.size, seed, (0, 0))
         for number, shape in enumerate(self.shapes):
             shape.paint(spins, self.patterns, derive(self.seed, Stream.SHAPE, number))
         return spins

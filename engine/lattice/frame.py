@@ -33,11 +33,15 @@ class Frame:
 
     def energy(self) -> float:
         """Return the total energy. Pairs with the frame count in full."""
+        zeeman = self.model.field and self.model.field * int(self.spins.sum(dtype=np.int32))
+        return float(-(self.model.alpha @ self.bonds()) - zeeman)
+
+    def bonds(self) -> Floats:
+        """Return Σ_pairs s_i P_k[i] s_j P_k[j] for each pattern: minus the energy's slope in α."""
         # Inner pairs are met from both ends; doubling the frame counts its pairs twice as well.
         padded = self.grid.padded(self.spins, self.model.radius, frame_weight=2)
-        bonds = neighbourhoods.bond_sums(*disc_arguments(self.model, padded, self.model.radius))
-        zeeman = self.model.field and self.model.field * int(self.spins.sum(dtype=np.int32))
-        return float(-(self.model.alpha @ bonds) / 2 - zeeman)
+        sums = neighbourhoods.bond_sums(*disc_arguments(self.model, padded, self.model.radius))
+        return np.asarray(sums / 2)
 
     def distances(self) -> Floats:
         """Return D_k: the fraction of sites that differ from ±P_k, the sign chosen cell by cell."""

@@ -75,11 +75,11 @@ def checked_size(size: Any) -> tuple[int, int]:
     return rows, cols
 
 
-def nearest_torus(model: Model, size: tuple[int, int]) -> tuple[int, int]:
+def nearest_torus(model: Model, size: Any) -> tuple[int, int]:
     """Return the size nearest to `size` on which a periodic boundary has a meaning."""
     rows, cols = (
         cell * min(max((side + cell // 2) // cell, 2 * model.radius // cell + 1), MAX_SIDE // cell)
-        for side, cell in zip(size, model.patterns.cell_shape, strict=True)
+        for side, cell in zip(checked_size(size), model.patterns.cell_shape, strict=True)
     )
     return rows, cols
 

@@ -17,7 +17,7 @@ from hopscape.engine.lattice.patterns import PatternSet
 MAX_RADIUS = 12
 MAX_FIELD = 1e6
 MAX_STEPS = 10**18
-RULES = ("metropolis", "heat-bath")
+MAX_VALUES = 1000  # in a list of temperatures, fields or loads
 # Weights copied from a table with two decimals may miss 1 by this much.
 _SUM_TOLERANCE = 0.0101
 
@@ -100,6 +100,13 @@ def checked_alpha(alpha: ArrayLike, count: int, ndim: int = 1) -> Floats:
 
 def checked_beta(beta: Any) -> float:
     return number("beta", beta, 0, math.inf)
+
+
+def checked_betas(betas: Any) -> Floats:
+    """Return distinct values of β, above 0 and finite, in rising order."""
+    if np.ndim(betas) != 1 or not 1 <= len(betas) <= MAX_VALUES:
+        raise InputError(f"betas must be a list of 1 to {MAX_VALUES} numbers.")
+    return np.unique([number("Each beta", beta, 1e-6, 1e6) for beta in betas])
 
 
 def half_widths(radius: int) -> Array:

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from hopscape.engine.arrays import Array
 from hopscape.engine.errors import InputError
-from hopscape.engine.files import PathLike, ending, locate, reading, replacing
+from hopscape.engine.files import PathLike, ending, locate, read_text, reading, replacing
 from hopscape.engine.lattice.pattern_text import format_patterns, name_line, parse_patterns
 from hopscape.engine.lattice.patterns import PatternSet
 
@@ -29,10 +30,8 @@ def load_patterns(source: PathLike | Sequence[PathLike]) -> PatternSet:
             return read_picture(path)
     with reading(path, limit=1 << 20):
         if suffix == ".npy":
-            return _read_npy(path)
-        if suffix in (".xlsx", ".xls", ".ods"):
-            raise InputError("spreadsheets are read as CSV; save the sheet in that form.")
-        return parse_patterns(path.read_text(encoding="utf-8-sig"))
+            return PatternSet(read_array(path))
+        return parse_patterns(read_text(path))
 
 
 def save_patterns(patterns: PatternSet, target: PathLike) -> list[Path]:
@@ -74,12 +73,11 @@ def _as_csv(patterns: PatternSet) -> str:
     )
 
 
-def _read_npy(path: Path) -> PatternSet:
+def read_array(path: Path) -> Array:
     try:
-        cells = np.lib.format.open_memmap(path, mode="r")
+        return np.asarray(np.lib.format.open_memmap(path, mode="r"))
     except (ValueError, SyntaxError):
         raise InputError("this is not a NumPy array of numbers, or it is damaged.") from None
-    return PatternSet(cells)
 
 
 def _join(paths: list[Path]) -> PatternSet:

@@ -14,7 +14,7 @@ from hopscape.engine.randomness import checked_seed, uniform
 MAX_PATTERNS = 16
 MAX_CELL = 32
 MAX_NAME = 60
-RESERVED_NAMES = ("periodic", "free", "rotate", "random", "noise")
+RESERVED_NAMES = ("periodic", "free", "rotate", "random", "noise", "exact")
 
 
 class PatternSet:
@@ -54,6 +54,10 @@ class PatternSet:
             choice(what, name, [*self.names, *others])
         cell: Spins = self.cells[folded.index(wanted)]
         return -cell if negative else cell
+
+    def favoured(self, index: int, field: float) -> str:
+        """Return the name of a pattern or of its negative, whichever a field prefers."""
+        return "-" * bool(field * self.cells[index].sum(dtype=int) < 0) + self.names[index]
 
     def drawings(self) -> dict[str, list[str]]:
         """Return each name with its cell as rows of '#' and '.'."""
@@ -160,11 +164,16 @@ def _checked_cells(cells: ArrayLike) -> Spins:
         raise InputError("Patterns must be numbers in an array of shape (K, rows, cols).")
     values = values[None] if values.ndim == 2 else values
     check_cell_limits(*values.shape)
-    found = set(np.unique(values).tolist())
-    if not (found <= {-1, 1} or found <= {0, 1}):
+    return as_spins(values)
+
+
+def as_spins(values: Array) -> Spins:
+    """Return values of ±1, or of 0 and 1, as ±1."""
+    if not any(((values == 1) | (values == low)).all() for low in (-1, 0)):
+        found = np.unique(values).tolist()
         shown = ", ".join(f"{value:g}" for value in sorted(found)[:5])
         raise InputError(f"Patterns must hold only ±1 or only 0 and 1, but these hold {shown}.")
-    return np.where(values > 0, 1, -1).astype(np.int8, order="C")
+    return np.ascontiguousarray(np.where(values > 0, np.int8(1), np.int8(-1)))
 
 
 def _checked_names(given: Sequence[str], count: int) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hopscape.engine.errors import Cancelled, InputError, choice, whole
+from hopscape.engine.errors import InputError, choice, whole
 from hopscape.engine.lattice.experiment import Experiment
 from hopscape.engine.lattice.frame import Frame
 from hopscape.engine.lattice.model import MAX_STEPS
@@ -18,7 +18,6 @@ from hopscape.engine.randomness import Stream, derive
 
 SPACINGS = ("even", "log")
 MAX_FRAMES = 1_000_000
-_CANCEL_EVERY = 1 << 21
 
 
 class Run:
@@ -64,12 +63,10 @@ class Run:
         end = self.steps + whole("steps", steps, 0, MAX_STEPS)
         experiment = self.experiment
         while self.steps < end:
-            if cancel and cancel.is_set():
-                raise Cancelled
-            stops = [end, self.steps + _CANCEL_EVERY]
+            stops = [end]
             stops += [change.step for change in experiment.changes[self._next : self._next + 1]]
             stops.append(experiment.schedule.next_update(self.steps, experiment.sites) or end)
-            self._simulation.run(min(stops) - self.steps)
+            self._simulation.run(min(stops) - self.steps, cancel)
             self._apply_due()
 
     def winner(self) -> int | None:

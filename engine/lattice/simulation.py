@@ -1,16 +1,19 @@
 """A lattice that evolves by single spin flips in random order."""
 
+from threading import Event
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hopscape.engine.arrays import Floats, Spins, frozen
-from hopscape.engine.errors import InputError, choice, whole
+from hopscape.engine.chance import RULES
+from hopscape.engine.errors import Cancelled, InputError, choice, whole
 from hopscape.engine.lattice.chains import Chain, chain_for
+from hopscape.engine.lattice.exact import EXACT, ExactSampler
 from hopscape.engine.lattice.frame import Frame
 from hopscape.engine.lattice.grid import Grid
-from hopscape.engine.lattice.model import MAX_STEPS, RULES, Model, checked_beta
+from hopscape.engine.lattice.model import MAX_STEPS, Model, checked_beta
 from hopscape.engine.lattice.patterns import tile
 from hopscape.engine.randomness import Stream, checked_seed, derive, random_spins
 
@@ -35,7 +38,8 @@ class Simulation:
         A pattern's name ("-name" for its negative), "periodic" or "free". The first pattern by
         default.
     start
-        "random", a pattern's name or "-name", or an array (rows, cols) of ±1.
+        "random", a pattern's name or "-name", an array (rows, cols) of ±1, or "exact" for an exact
+        sample of equilibrium: see `ExactSampler`.
     seed
         Fixes the start and the trajectory. Drawn afresh by default; see the attribute.
     rule
@@ -63,10 +67,15 @@ class Simulation:
         self._frame: Frame | None = None
         self._load(self._checked_spins(start), None)
 
-    def run(self, steps: float) -> None:
-        """Attempt `steps` flips. The result does not depend on how a run is cut into calls."""
+    def run(self, steps: float, cancel: Event | None = None) -> None:
+        """Attempt `steps` flips. The result does not depend on how a run is cut into calls.
+
+        Setting `cancel` makes this raise `Cancelled`.
+        """
         end = self.steps + whole("steps", steps, 0, MAX_STEPS)
         while (step := self.steps) < end:
+            if cancel and cancel.is_set():
+                raise Cancelled
             self._frame = None
             self._chain.advance(self._key, self._clock, min(end, step + _BATCH))
 
@@ -215,7 +224,11 @@ class Simulation:
         if isinstance(start, str):
             if start.strip().casefold() == "random":
                 return random_spins(derive(self._seed, Stream.START), size)
-            return tile(self._model.patterns.signed(start, "start", ["random"]), size)
+            if start.strip().casefold() == EXACT:
+                return ExactSampler(
+                    self._model, size, self._beta, self.boundary, self._seed
+                ).sample()
+            return tile(self._model.patterns.signed(start, "start", ["random", EXACT]), size)
         try:
             spins = np.asarray(start)
         except ValueError:

@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba import types
 
 from hopscape.engine.arrays import Array, Spins
-from hopscape.engine.chance import fraction, tolerance
+from hopscape.engine.chance import BUCKET_SHIFT, BUCKETS, edge_fraction, fraction, tolerance
 from hopscape.engine.jit import inlined, intrinsic, kernel, rarely, trailing_zeros
 
 LANES = 8
@@ -22,10 +22,12 @@ GRAIN = 4
 OFFSET = 1 << 30
 SPIN_BIT = 1 << 31
 MAX_UNITS = OFFSET // GRAIN - 2
-BUCKETS = 1024
 CACHED_SITES = 1_500_000  # beyond this, kernels fetch early what coming steps will need
-BUCKET_SHIFT = np.uint64(54)
 
+HIGH_EDGE, LOW_EDGE = BUCKETS // 16, 1  # of the two lists of a `Watch`
+HIGH_WIDTH, LOW_WIDTH = BUCKETS - HIGH_EDGE, HIGH_EDGE - LOW_EDGE
+
+_CHUNK = 4096
 _EDGES = BUCKETS + 1
 _VECTOR = ir.VectorType(ir.IntType(32), LANES)
 
@@ -183,8 +185,9 @@ def bracket_arcs(heat_bath: bool, spread: float, field: float) -> Array:
     """Tabulate the refusing arc at the edges of the buckets of u, to spare most logarithms."""
     arcs = np.empty(2 * _EDGES, np.uint32)
     for edge in range(_EDGES):
-        u = min(max(edge / BUCKETS, 2.0**-53), 1 - 2.0**-53)
-        arcs[edge], arcs[_EDGES + edge] = _refusing_arc(u, heat_bath, spread, field)
+        arcs[edge], arcs[_EDGES + edge] = _refusing_arc(
+            edge_fraction(edge), heat_bath, spread, field
+        )
     return arcs
 
 
@@ -236,6 +239,22 @@ def flip(sites: Array, site: Any, row: Any, couplings: Couplings, watch: Watch |
                 if watch is not None:
                     enlist(sites, y * cols + x, -x, cols - x, watch)
             x += cols if x < 0 else -cols
+
+
+@inlined
+def is_quiet(sites: Array, arcs: Array, most_events: float, most_listed: float) -> bool:
+    """Whether few steps would be events of `skipping`, and few sites in its lists."""
+    high = low = 0
+    for start in range(0, len(sites), _CHUNK):
+        chunk, counts = sites[start : start + _CHUNK], np.int32(0)
+        for i in range(len(chunk)):
+            both = willing(chunk[i], arcs, HIGH_EDGE) + (willing(chunk[i], arcs, LOW_EDGE) << 16)
+            counts = np.int32(counts + both)
+        high, low = high + int(counts & 0xFFFF), low + int(counts >> 16)
+        events = (high * HIGH_WIDTH + low * LOW_WIDTH) / BUCKETS
+        if events > most_events * len(sites) or low > most_listed * len(sites):
+            return False
+    return True
 
 
 @kernel

@@ -13,14 +13,16 @@ from typing import Any
 import numpy as np
 
 from hopscape.engine.arrays import Array
-from hopscape.engine.chance import INCREMENT, draw, exponential, wide_product
+from hopscape.engine.chance import BUCKET_SHIFT, BUCKETS, INCREMENT, draw, exponential, wide_product
 from hopscape.engine.jit import inlined, kernel, rarely
 from hopscape.engine.lattice.sites import (
-    BUCKET_SHIFT,
-    BUCKETS,
     CACHED_SITES,
     GRAIN,
+    HIGH_EDGE,
+    HIGH_WIDTH,
     LANES,
+    LOW_EDGE,
+    LOW_WIDTH,
     Acceptance,
     Couplings,
     Watch,
@@ -36,10 +38,6 @@ from hopscape.engine.lattice.sites import (
 # The part of the steps that may be events, on small lattices and on those that miss the cache.
 MOST_EVENTS = (0.025, 0.2)
 MOST_LISTED = 0.2  # of the sites, in either list
-
-_HIGH_EDGE, _LOW_EDGE = BUCKETS // 16, 1
-_HIGH_WIDTH, _LOW_WIDTH = BUCKETS - _HIGH_EDGE, _HIGH_EDGE - _LOW_EDGE
-_CHUNK = 4096
 
 
 class Skipper:
@@ -70,29 +68,14 @@ class Skipper:
         _advance(*self._fixed, self._state, clock, last)
 
 
-def pays(sites: Array, acceptance: Acceptance) -> bool:
-    """Whether the lattice is quiet enough for skipping."""
-    return _pays(sites, acceptance.arcs, MOST_EVENTS[len(sites) > CACHED_SITES], MOST_LISTED)
-
-
-@kernel
-def _pays(sites: Array, arcs: Array, most_events: float, most_listed: float) -> bool:
-    high = low = 0
-    for start in range(0, len(sites), _CHUNK):
-        chunk, counts = sites[start : start + _CHUNK], np.int32(0)
-        for i in range(len(chunk)):
-            both = willing(chunk[i], arcs, _HIGH_EDGE) + (willing(chunk[i], arcs, _LOW_EDGE) << 16)
-            counts = np.int32(counts + both)
-        high, low = high + int(counts & 0xFFFF), low + int(counts >> 16)
-        events = (high * _HIGH_WIDTH + low * _LOW_WIDTH) / BUCKETS
-        if events > most_events * len(sites) or low > most_listed * len(sites):
-            return False
-    return True
+def limits(sites: Array) -> tuple[float, float]:
+    """Return the last two arguments of `is_quiet`: when skipping pays."""
+    return MOST_EVENTS[len(sites) > CACHED_SITES], MOST_LISTED
 
 
 @kernel
 def _list_all(sites: Array, arcs: Array, lists: Array, lengths: Array) -> None:
-    watch = Watch(arc_at(arcs, _HIGH_EDGE) + arc_at(arcs, _LOW_EDGE), lists, lengths)
+    watch = Watch(arc_at(arcs, HIGH_EDGE) + arc_at(arcs, LOW_EDGE), lists, lengths)
     for i in range(len(sites)):
         sites[i] &= np.uint32(-GRAIN)
     for at in range(0, len(sites), LANES):
@@ -115,7 +98,7 @@ def _look_ahead(
             wide_product(draw(counter + np.uint64(ahead) * INCREMENT), np.uint64(slots))[0]
         )
         b = np.int64(slot >= high)
-        index = (slot - high) // _LOW_WIDTH if b else slot // _HIGH_WIDTH
+        index = (slot - high) // LOW_WIDTH if b else slot // HIGH_WIDTH
         if ahead == 16:
             prefetch(lists, b * lists.shape[1] + index)
         elif slot >= listed:
@@ -139,15 +122,15 @@ def _advance(
     last: int,
 ) -> None:
     arcs, count, per_row = acceptance.arcs, len(sites), 1 / couplings.cols
-    watch = Watch(arc_at(arcs, _HIGH_EDGE) + arc_at(arcs, _LOW_EDGE), lists, lengths)
+    watch = Watch(arc_at(arcs, HIGH_EDGE) + arc_at(arcs, LOW_EDGE), lists, lengths)
     counter, due, end = state[0], np.int64(state[1]), np.int64(state[2])
     now, last = clock[0], min(last, int(end))
     # Events are counted in (site, bucket) pairs. Their number is rounded up to `slots`, with
     # blanks, so that the mean wait is seldom worked out anew.
     spare, slots, mean_wait = (1 << int(math.log2(count) / 2 + 7)) - 1, 0, 0.0
     while True:
-        high = lengths[0] * _HIGH_WIDTH
-        listed = high + lengths[1] * _LOW_WIDTH
+        high = lengths[0] * HIGH_WIDTH
+        listed = high + lengths[1] * LOW_WIDTH
         if rarely((listed + count) | spare != slots):
             slots = (listed + count) | spare
             mean_wait = -1 / math.log1p(-min(slots / (BUCKETS * count), 1.0))
@@ -169,15 +152,15 @@ def _advance(
                 continue
         else:
             lower = slot - np.uint64(high)
-            index = lower // np.uint64(_LOW_WIDTH) if b else slot // np.uint64(_HIGH_WIDTH)
+            index = lower // np.uint64(LOW_WIDTH) if b else slot // np.uint64(HIGH_WIDTH)
             edge = (
-                lower - index * np.uint64(_LOW_WIDTH) + np.uint64(_LOW_EDGE)
+                lower - index * np.uint64(LOW_WIDTH) + np.uint64(LOW_EDGE)
                 if b
-                else slot - index * np.uint64(_HIGH_WIDTH) + np.uint64(_HIGH_EDGE)
+                else slot - index * np.uint64(HIGH_WIDTH) + np.uint64(HIGH_EDGE)
             )
             site = np.uint64(lists[b, index])
             if not willing(sites[site], arcs, edge):
-                gone = np.int64(not willing(sites[site], arcs, _LOW_EDGE if b else _HIGH_EDGE))
+                gone = np.int64(not willing(sites[site], arcs, LOW_EDGE if b else HIGH_EDGE))
                 sites[site] ^= np.uint32(gone << np.int64(b))
                 lengths[b] -= gone
                 lists[b, index] = lists[b, np.uint64(lengths[b]) if gone else index]

@@ -151,7 +151,7 @@ def test_the_engine_knows_nothing_of_the_app():
 
 
 def test_kernels_work_where_no_cache_can_be_written():
-    code = "from hopscape.engine.lattice.dynamics import bracket_arcs as f\n"
+    code = "from hopscape.engine.lattice.sites import bracket_arcs as f\n"
     code += "print(len(f(True, 1.0, 0.0)))"
     nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
     assert (

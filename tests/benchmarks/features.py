@@ -4,24 +4,31 @@ import contextlib
 import tempfile
 import time
 
-from timing import seconds
+from timing import seconds, show
 
 from hopscape.app import render
 from hopscape.app.render.colours import pattern_colours
 from hopscape.app.render.flat import flat_picture
 from hopscape.app.render.lattice import Style, lattice_codes
+from hopscape.app.studies import STUDIES, perform
+from hopscape.app.thesis.reproduction import reproduce
 from hopscape.engine import (
     Cut,
+    ExactSampler,
     Experiment,
     GroundStates,
+    MeanField,
     Run,
     Section,
+    ising_model,
+    load_experiment,
     load_patterns,
     open_diagram,
     random_patterns,
     save_sweep,
     sweep,
 )
+from hopscape.engine.diagram.exports import report
 from hopscape.engine.diagram.sections import Flat
 from hopscape.engine.diagram.surfaces import Regions
 from hopscape.engine.diagram.volume import Volume
@@ -110,3 +117,28 @@ def features():
                     f"{name:<24}" + "".join(f"{1000 * one[name]:20.1f}" for one in columns),
                     flush=True,
                 )
+
+
+def studies():
+    def timed(what, work):
+        show(what, seconds(work, clock=time.perf_counter), unit="s")
+
+    scene = load_experiment("coexistence")
+    classic = scene.model(scene.initial)
+    perform(STUDIES["free-energy"], scene, {"sweeps": 10})
+    ExactSampler(classic, 10, 0.01).sample(), report(MeanField(scene.patterns, 1))
+    timed(
+        "mean-field diagram with its figures, β = 0.3",
+        lambda: report(MeanField(scene.patterns, 0.3)),
+    )
+    for name, study in STUDIES.items():
+        timed(f"study {name}, with its defaults", lambda study=study: perform(study, scene, {}))
+    timed(
+        "exact sample, classic at β = 0.04, 250²", ExactSampler(classic, 250, 0.04, seed=1).sample
+    )
+    timed(
+        "exact sample, Ising at β = 0.42, 250²",
+        ExactSampler(ising_model(), 250, 0.42, seed=1).sample,
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        timed("reproduce", lambda: reproduce(folder))

@@ -9,7 +9,7 @@ from scipy import special, stats
 
 import reference
 from hopscape.engine import InputError, Model, Simulation, chance
-from hopscape.engine.lattice import dynamics, skipping
+from hopscape.engine.lattice import sites, skipping
 from hopscape.engine.randomness import Stream, derive
 
 RULES = ["metropolis", "heat-bath"]
@@ -73,7 +73,7 @@ def test_every_step_is_that_of_the_reference(monkeypatch, strategy, rule, bounda
     model = Model(random_cells(4, (3, 2)), [0.4, 0.2, 0.2, 0.2], radius=4, field=0.4)
     if strategy == "ising":
         model = Model([[[1]], [[-1]]], radius=1, field=2)
-    monkeypatch.setattr(dynamics, "CACHED_SITES", 0 if strategy == "prefetching" else 10**6)
+    monkeypatch.setattr(sites, "CACHED_SITES", 0 if strategy == "prefetching" else 10**6)
     sim = Simulation(model, (12, 14), beta, boundary, seed=3, rule=rule)
     key = derive(3, Stream.DYNAMICS)
     expected = reference.replay(sim.spins, *matrices(sim), beta, rule, key, 2500)

@@ -1,0 +1,1 @@
+"""The second tab of the window: associative memory and optimisation."""

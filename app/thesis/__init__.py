@@ -1,0 +1,1 @@
+"""Recomputing the 2005 thesis, and reporting on the comparison."""

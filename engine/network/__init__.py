@@ -1,0 +1,1 @@
+"""General recurrent networks: associative memory, and optimisation by annealing."""
