@@ -1,4 +1,6 @@
+import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -20,6 +22,14 @@ except ImportError:  # a machine without Qt's system libraries; app/gui/conftest
         raise
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Windows on one display take the focus from each other, so one process runs them all."""
+    for item in items:
+        if item.path.parent.name == "gui":
+            item.add_marker(pytest.mark.xdist_group("window"))
 
 
 @pytest.fixture(autouse=True)
@@ -71,5 +81,20 @@ def hopscape(here, program):
         env |= options.pop("env", {}) | {"PYTHONUTF8": "1"}
         command = [program, *map(str, words)]
         return subprocess.run(command, capture_output=True, encoding="utf-8", env=env, **options)
+
+    return run
+
+
+@pytest.fixture
+def ask(here, capsys):
+    """Run a command in this process, and return its JSON."""
+    from hopscape.app.cli.main import main
+
+    def run(command):
+        capsys.readouterr()
+        status = main([*shlex.split(command), "--json"])
+        out, err = capsys.readouterr()
+        assert status == 0, err
+        return json.loads(out)
 
     return run

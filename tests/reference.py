@@ -95,3 +95,15 @@ def thesis_steps(framed, weights, near, radius, beta, steps, generator):
             field += own[j] * flat[np.uint64(site + near[j])]
         if flat[site] * field <= 0 or generator.random() < math.exp(-2 * beta * abs(field)):
             flat[site] = -flat[site]
+
+
+def onsager_free_energy(beta):
+    """Onsager's double integral, per site."""
+    cosines = np.cos((np.arange(600) + 0.5) * np.pi / 600)
+    inside = np.cosh(2 * beta) ** 2 - np.sinh(2 * beta) * (cosines[:, None] + cosines)
+    return -(math.log(2) + np.log(inside).mean() / 2) / beta
+
+
+def onsager_energy(beta):
+    low, high = (b * onsager_free_energy(b) for b in (beta - 1e-5, beta + 1e-5))
+    return (high - low) / 2e-5

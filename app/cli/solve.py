@@ -68,6 +68,9 @@ def solve(
         int | None, option("End a run after so many rounds with no change [default: 3].", "N")
     ] = None,
     rule: Annotated[str | None, option("metropolis (the default) or heat-bath.", "NAME")] = None,
+    order: Annotated[
+        str | None, option("Try moves in-turn (the default) or in random order.", "NAME")
+    ] = None,
     seed: Seed = None,
     compare: Annotated[
         bool, option("Instead, compare the five searches at equal work.", None, "--compare")
@@ -92,7 +95,7 @@ def solve(
     check_findings_files(figure, csv, file)
     if movie:
         check_movie(writable(movie, file), fps)
-    cooled = given(first=first, last=last, ratio=ratio, patience=patience, rule=rule)
+    cooled = given(first=first, last=last, ratio=ratio, patience=patience, rule=rule, order=order)
     options = given(moves=moves, work=work and count("--work", work), seed=seed)
     problem = load_problem(file, colours, hours)
     if compare:

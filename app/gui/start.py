@@ -58,7 +58,7 @@ def create_application() -> "QApplication":
     application.setApplicationName("Hopscape")
     application.setStyle("Fusion")
     # Python code on other threads, such as the compiler, then delays the window only briefly.
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(0.0002)
     import_module("hopscape.app.gui.window")
     return application
 

@@ -51,7 +51,10 @@ def reproduce(
     three = PatternSet(cells[:3], cells.names[:3])
     triangle = work.diagrams("three-patterns.sweep", three, [0.5], 6, 0.5)[0]
     solid = next(one for one in series if one.settings.beta == 0.5)
-    work.make("figure-5.1.png", lambda path: render.save_pattern_figure(cells, path, work.dpi))
+    work.make(
+        "figure-5.1.png",
+        lambda path: render.save_pattern_figure(cells.cells, cells.names, path, work.dpi),
+    )
     work.make(
         "figure-5.3.png",
         lambda path: render.save_tetrahedron(

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from hopscape.engine.arrays import Array, Floats, Spins
 from hopscape.engine.lattice.model import checked_alpha
 from hopscape.engine.lattice.patterns import PatternSet
+from hopscape.engine.pictured import Pictured
 
 # The ways in which a pattern can have the best score without being recalled, gravest first.
 DOUBTS = ("disorder", "mixture", "mosaic")
@@ -47,7 +48,7 @@ class Point:
         return np.clip(self.alpha[:, None] + 1.96 * self.error[:, None] * [-1, 1], 0, 1)
 
 
-class PhaseMap(ABC):
+class PhaseMap(ABC, Pictured):
     """Scores over the simplex; the best score wins.
 
     Views interpolate `channels`, which are smooth, and only then call `margins` and pick the

@@ -7,6 +7,7 @@ import numpy as np
 
 from hopscape.engine.arrays import Array, Floats
 from hopscape.engine.diagram.diagram import Diagram
+from hopscape.engine.pictured import Pictured
 
 
 class Trends(NamedTuple):
@@ -25,7 +26,7 @@ class Trends(NamedTuple):
     volume_errors: Floats
 
 
-class Series(tuple[Diagram, ...]):
+class Series(tuple[Diagram, ...], Pictured):
     """A tuple of diagrams. A lone diagram is a series of one."""
 
     def __new__(cls, diagrams: Iterable[Diagram]) -> "Series":

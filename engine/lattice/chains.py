@@ -12,7 +12,8 @@ from hopscape.engine.lattice.grid import Grid
 from hopscape.engine.lattice.model import Model
 
 SHORTEST_EPOCH = 240_000  # steps
-_EPOCHS_A_STRETCH = 8
+_SHORTEST_STRETCH = 1 << 24
+_BATCH = 1 << 21  # compiled code cannot be interrupted, so it comes back to Python this often
 
 
 class FieldChain:
@@ -52,7 +53,8 @@ class FieldChain:
         """Go towards step `last`. `clock` holds the counts of steps and of flips."""
         tabled = self._couplings, self._acceptance
         if self._stretch and self.anchor:
-            return self._stretch[1].advance(clock, last)
+            return self._stretch[1].advance(clock, min(last, int(clock[0]) + 8 * _BATCH))
+        last = min(last, int(clock[0]) + _BATCH)
         self._stretch, lead = None, 16 if len(self._sites) > sites.CACHED_SITES else None
         dynamics.advance(
             self._sites, key, clock, last, *tabled, self._epoch, skipping.limits(self._sites), lead
@@ -61,7 +63,7 @@ class FieldChain:
         if step < last:
             anchor, end = (
                 Checkpoint.packing(step, flips, self.spins()),
-                step + _EPOCHS_A_STRETCH * self._epoch,
+                step + max(8, _SHORTEST_STRETCH // self._epoch) * self._epoch,
             )
             self._stretch = anchor, skipping.Skipper(self._sites, *tabled, key, step, end)
 

@@ -102,10 +102,12 @@ class ExactSampler:
                 f"finishes only below about {self.highest_beta:.3g}."
             )
         ordered = self.beta > (1 + 0.76 / self.model.radius**1.2) * self.highest_beta
-        if self.monotone and ordered and self.grid.frame_cell is None and not self.model.field:
+        # Inside a frame, the opposite phase shrinks by about 2 R^1.5 sites a sweep.
+        slow = self.grid.frame_cell is None or self.grid.sites > self.model.radius**1.5 * self.limit
+        if self.monotone and ordered and slow and not self.model.field and self.grid.sites > 16:
             return (
-                f"At β = {self.beta:g} the lattice is ordered, and with no boundary or field to "
-                "choose a sign, the two extreme chains will hardly ever meet."
+                f"At β = {self.beta:g} the lattice is ordered, and the two extreme chains will "
+                "hardly meet within the work limit."
             )
         return ""
 

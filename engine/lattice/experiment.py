@@ -19,12 +19,13 @@ from hopscape.engine.lattice.patterns import PatternSet
 from hopscape.engine.lattice.schedule import SCHEDULED, Change, Conditions, Schedule
 from hopscape.engine.lattice.schema import Record, Step
 from hopscape.engine.lattice.shapes import RANDOM, Shape, filled, is_random
+from hopscape.engine.pictured import Pictured
 from hopscape.engine.randomness import Stream, checked_seed, derive
 
 COEXISTENCE = "coexistence"
 
 
-class Experiment(Record):
+class Experiment(Record, Pictured):
     """A model, a lattice, a start, a schedule, a seed, and the changes made along the way.
 
     The keys are those of an experiment file; see docs/files.md. Immutable: use `replace`.

@@ -13,10 +13,11 @@ from hopscape.engine.lattice.grid import Grid
 from hopscape.engine.lattice.model import Model, half_widths, neighbour_offsets
 from hopscape.engine.lattice.patterns import PatternSet, tile
 from hopscape.engine.lattice.tables import fixed_point
+from hopscape.engine.pictured import Pictured
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class Frame(Pictured):
     """The spins after `steps` steps and `flips` flips, with the conditions then in force.
 
     A frame owns its read-only spins, so any thread may measure it.

@@ -14,6 +14,7 @@ from hopscape.engine.jit import inlined, kernel, rarely
 from hopscape.engine.lattice import tables
 from hopscape.engine.lattice.grid import Grid
 
+_BATCH = 1 << 23
 _MIRRORED = 64  # added to the outermost sites of a torus, which have copies beyond the far edge
 
 
@@ -33,6 +34,7 @@ class IsingChain:
         self._field, self._limits = field, _limits(*tables.rule_at(beta, rule), field)
 
     def advance(self, key: Any, clock: Array, last: int) -> None:
+        last = min(last, int(clock[0]) + _BATCH)
         _advance(self._cells.ravel(), *self._size, key, clock, last, self._limits)
 
     def spins(self) -> Spins:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from hopscape.engine.arrays import Array, Floats, frozen
 from hopscape.engine.errors import InputError, number, whole
 from hopscape.engine.lattice.patterns import PatternSet
+from hopscape.engine.pictured import Pictured
 
 MAX_RADIUS = 12
 MAX_FIELD = 1e6
@@ -22,7 +23,7 @@ MAX_VALUES = 1000  # in a list of temperatures, fields or loads
 _SUM_TOLERANCE = 0.0101
 
 
-class Model:
+class Model(Pictured):
     """Patterns, their weights α, the coupling radius and the external field. Immutable.
 
     Parameters

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from hopscape.engine.arrays import Array, Floats, Spins, frozen
 from hopscape.engine.errors import InputError, choice, number
+from hopscape.engine.pictured import Pictured
 from hopscape.engine.randomness import checked_seed, uniform
 
 MAX_PATTERNS = 16
@@ -17,7 +18,7 @@ MAX_NAME = 60
 RESERVED_NAMES = ("periodic", "free", "rotate", "random", "noise", "exact")
 
 
-class PatternSet:
+class PatternSet(Pictured):
     """K patterns of one cell shape. Immutable; `np.asarray` of it is (K, rows, cols) int8.
 
     Parameters

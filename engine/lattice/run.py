@@ -14,13 +14,14 @@ from hopscape.engine.lattice.model import MAX_STEPS
 from hopscape.engine.lattice.moments import Moment
 from hopscape.engine.lattice.schedule import Change, Conditions
 from hopscape.engine.lattice.simulation import Simulation
+from hopscape.engine.pictured import Pictured
 from hopscape.engine.randomness import Stream, derive
 
 SPACINGS = ("even", "log")
 MAX_FRAMES = 1_000_000
 
 
-class Run:
+class Run(Pictured):
     """Carries out an experiment, from its start or from a moment that was kept.
 
     The state at step t includes every change made at t. One thread at a time may use a run.

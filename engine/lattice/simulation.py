@@ -15,13 +15,11 @@ from hopscape.engine.lattice.frame import Frame
 from hopscape.engine.lattice.grid import Grid
 from hopscape.engine.lattice.model import MAX_STEPS, Model, checked_beta
 from hopscape.engine.lattice.patterns import tile
+from hopscape.engine.pictured import Pictured
 from hopscape.engine.randomness import Stream, checked_seed, derive, random_spins
 
-# Compiled code cannot be interrupted, so long runs come back to Python this often.
-_BATCH = 1 << 21
 
-
-class Simulation:
+class Simulation(Pictured):
     """A lattice and its clock. One thread at a time may use it; `run` releases the GIL.
 
     `alpha`, `field`, `beta`, `rule`, `boundary`, `model` and `spins` can be assigned between runs.
@@ -73,11 +71,11 @@ class Simulation:
         Setting `cancel` makes this raise `Cancelled`.
         """
         end = self.steps + whole("steps", steps, 0, MAX_STEPS)
-        while (step := self.steps) < end:
+        while self.steps < end:
             if cancel and cancel.is_set():
                 raise Cancelled
             self._frame = None
-            self._chain.advance(self._key, self._clock, min(end, step + _BATCH))
+            self._chain.advance(self._key, self._clock, end)
 
     def frame(self) -> Frame:
         """Return an immutable snapshot of the present state."""

@@ -15,6 +15,7 @@ from hopscape.engine.lattice.model import MAX_RADIUS, MAX_VALUES, neighbour_offs
 from hopscape.engine.network.memory import WIRINGS, Memory, damage
 from hopscape.engine.network.network import MAX_UNITS, check_links
 from hopscape.engine.network.recall import recall
+from hopscape.engine.pictured import Pictured
 from hopscape.engine.randomness import Stream, checked_seed, derive, random_spins
 from hopscape.engine.statistics import Estimate, over_runs
 
@@ -40,7 +41,7 @@ class Wired:
 
 
 @dataclass(frozen=True, eq=False)
-class Capacity:
+class Capacity(Pictured):
     units: int
     rule: str
     noise: float

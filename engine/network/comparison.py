@@ -10,11 +10,12 @@ from hopscape.engine.effort import Effort
 from hopscape.engine.errors import choice, whole
 from hopscape.engine.network.solver import Answer, as_problem, runs
 from hopscape.engine.network.walkers import METHODS, MOVES, Cooling, Walker
+from hopscape.engine.pictured import Pictured
 from hopscape.engine.randomness import Stream, checked_seed, derive
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Comparison(Pictured):
     """`lowest[method]` is (seeds, works): the lowest energy met by then, or NaN before any."""
 
     title: str

@@ -15,7 +15,10 @@ def is_dimacs(lines: list[Line]) -> bool:
 
 def parse_dimacs(lines: list[Line], name: str, colours: int | None) -> Colouring:
     first = next(k for k, line in enumerate(lines) if is_dimacs([line]))
-    head, (_, kind, size, promised) = lines[first], lines[first].words
+    head = lines[first]
+    if len(head.words) != 4:
+        raise head.complaint("this should be 'p edge', then the numbers of vertices and of edges.")
+    _, kind, size, promised = head.words
     if kind.lower() not in ("edge", "edges", "col"):
         raise head.complaint(
             f"the DIMACS problem type '{kind}' is not supported; Hopscape reads 'edge' and 'col'."
@@ -31,7 +34,7 @@ def parse_dimacs(lines: list[Line], name: str, colours: int | None) -> Colouring
                 "supported."
             )
     # Some files list each edge both ways and count it once, or the reverse.
-    if int(promised) not in (len(edges), 2 * len(edges), len(edges) / 2):
+    if head.value(promised) not in (len(edges), 2 * len(edges), len(edges) / 2):
         raise head.complaint(f"{promised} edges are promised, but {len(edges)} are listed.")
     return Colouring(vertices, edges, colours, name)
 
@@ -62,6 +65,6 @@ def parse_gset(lines: list[Line], name: str) -> MaxCut:
             )
         edges.append([line.whole(word, "a vertex", 1, vertices) - 1 for word in words[:2]])
         weights.append(line.value(words[2]))
-    if len(edges) != int(head.words[1]):
+    if len(edges) != head.value(head.words[1]):
         raise head.complaint(f"{head.words[1]} edges are promised, but {len(edges)} are listed.")
     return MaxCut(vertices, edges, weights, name)

@@ -160,7 +160,7 @@ class MaxCut(GroundState):
         return self.network, -float(self.weights.sum()) / 2
 
     def cost(self, plan: Array) -> float:
-        return float(self.weights @ np.not_equal(*plan[self.edges.T]))
+        return float(self.weights[np.not_equal(*plan[self.edges.T])].sum())
 
     def solution(self, plan: Array) -> list[Any]:
         return [*(plan != plan[0]).astype(int).tolist()]

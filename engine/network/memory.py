@@ -11,6 +11,7 @@ from hopscape.engine.errors import InputError, choice, number, whole
 from hopscape.engine.lattice.model import MAX_RADIUS, neighbour_offsets
 from hopscape.engine.lattice.patterns import as_spins
 from hopscape.engine.network.network import MAX_UNITS, Network, check_links
+from hopscape.engine.pictured import Pictured
 from hopscape.engine.randomness import Stream, checked_seed, derive, uniform
 
 LEARNING_RULES = ("projection", "hebb")
@@ -18,7 +19,7 @@ WIRINGS = ("full", "local", "small-world")
 MASKS = ("none", "top", "bottom", "left", "right")
 
 
-class Memory:
+class Memory(Pictured):
     """Patterns, and the `network` that stores them.
 
     Parameters

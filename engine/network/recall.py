@@ -11,12 +11,13 @@ from hopscape.engine.arrays import Array, Floats, Spins
 from hopscape.engine.errors import whole
 from hopscape.engine.network.machine import Machine
 from hopscape.engine.network.memory import Memory
+from hopscape.engine.pictured import Pictured
 
 _THERMAL_MATCH = 0.7  # above zero temperature, the overlap that counts as a pattern
 
 
 @dataclass(frozen=True, eq=False)
-class Recall:
+class Recall(Pictured):
     """The state after `sweeps` sweeps.
 
     `outcome` is "" while it runs. At the end it is "stored" or "negative" for the `nearest`

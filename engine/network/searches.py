@@ -53,13 +53,16 @@ def _take(space: Any, trail: Trail, cost: float, a: Any, b: Any) -> Any:
 
 @inlined
 def anneal(
-    space: Any, trail: Trail, work: int, beta: float, heat_bath: bool, edges: Floats
+    space: Any, trail: Trail, work: int, beta: float, heat_bath: bool, edges: Floats, in_turn: bool
 ) -> None:
     """The sequential Boltzmann machine at one temperature. Metropolis at β = 0 is a random walk."""
     counter, moves = trail.counter[0], np.uint64(trail.moves)
+    turn = np.uint64(trail.tally[WORK]) % moves
     for _ in range(work):
         counter += INCREMENT
         n, bits = wide_product(draw(counter), moves)
+        turn = turn + np.uint64(1) if turn + np.uint64(1) < moves else np.uint64(0)
+        n = turn if in_turn else n
         cost, a, b, _item = consider(space, n)
         if accepted(beta * cost, bits, heat_bath, edges):
             _take(space, trail, cost, a, b)

@@ -18,6 +18,7 @@ from hopscape.engine.network.network import Network
 from hopscape.engine.network.problem import GroundState, Problem
 from hopscape.engine.network.tank import TANKS, TankRun
 from hopscape.engine.network.walkers import METHODS, MOVES, Cooling, Walker
+from hopscape.engine.pictured import Pictured
 from hopscape.engine.randomness import Stream, checked_seed, derive
 
 ALL_METHODS = (*METHODS, *TANKS)
@@ -28,7 +29,7 @@ _USUAL_WORK = 200_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Answer:
+class Answer(Pictured):
     """A plan, checked against the problem itself.
 
     `work` counts the moves considered until it was found, in `runs` runs.
@@ -54,7 +55,7 @@ class Answer:
         """Lower for a better answer."""
         return not self.valid, self.energy
 
-    @property
+    @cached_property
     def cost(self) -> float:
         cost = self.problem.cost(self.plan)
         return int(cost) if cost == int(cost) else cost

@@ -61,7 +61,7 @@ class Timetable(Problem):
         least = int(max(self.needed.sum(axis=0).max(), self.needed.sum(axis=1).max()))
         self.hours = whole("The number of hours", least if hours is None else hours, 1, MAX_HOURS)
         self._mean, spare = self.needed.sum() / self.hours, self.needed.sum() % self.hours
-        self.floor = spare * (self.hours - spare) / self.hours
+        self.floor = float(spare * (self.hours - spare) / self.hours)
 
     @property
     def title(self) -> str:

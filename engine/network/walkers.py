@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from hopscape.engine.lattice.schedule import Schedule
 
 METHODS = ("anneal", "tabu", "multistart", "p-star", "walk")
+ORDERS = ("in-turn", "random")
 MOVES = ("keeping", "flips")
 _ROUNDS = 100  # of a schedule
 _BATCH = 1 << 20
@@ -32,6 +33,7 @@ class Cooling:
 
     A run stops below `last`, or after `patience` rounds with no change of energy. The two
     temperatures are by default chosen from the problem. `rule` is "metropolis" or "heat-bath".
+    Moves are tried "in-turn", which finds low states sooner, or in the textbook's "random" order.
     A lattice's `schedule` of β, stretched over each run, takes the place of that cooling.
     """
 
@@ -40,6 +42,7 @@ class Cooling:
     ratio: float = 0.95
     patience: int = 3
     rule: str = "metropolis"
+    order: str = "in-turn"
     schedule: "Schedule | None" = None
 
     def __post_init__(self) -> None:
@@ -48,6 +51,7 @@ class Cooling:
         object.__setattr__(self, "rule", choice("rule", self.rule, RULES))
         if self.schedule and not self.schedule.beta:
             raise InputError("The schedule has no values of beta.")
+        object.__setattr__(self, "order", choice("order", self.order, ORDERS))
         ends = [
             number("A temperature", end, 1e-100, 1e100)
             for end in (self.first, self.last)
@@ -62,10 +66,11 @@ class Cooling:
         """Fill in the temperatures, from the moves around a local minimum that `walker` finds."""
         if self.schedule or (self.first and self.last):
             return self
-        uphill = walker.uphill_costs()
-        trials = np.geomspace(uphill.min() / 16, uphill.max(), 200)
-        accepted = np.exp(-uphill / trials[:, None]).mean(axis=1)
-        hot, cold = np.interp(walker.problem.acceptances, accepted, trials).tolist()
+        uphill = np.quantile(walker.uphill_costs(), np.linspace(0, 1, 400), method="lower")
+        trials = np.geomspace(uphill.min() / 16, uphill.max(), 40)
+        accepted = np.exp(-np.minimum(uphill / trials[:, None], 40)).mean(axis=1)
+        wanted = np.log(walker.problem.acceptances)
+        hot, cold = np.exp(np.interp(wanted, np.log(accepted), np.log(trials))).tolist()
         first = self.first or max(hot, self.last or 0)
         return replace(self, first=first, last=self.last or min(cold, first))
 
@@ -155,11 +160,18 @@ class Walker:
             made = tally[MADE]
             while (left := -(-length * done // len(temperatures)) - self.work) > 0:
                 searches.anneal(
-                    self._space, self._trail, min(left, _BATCH), 1 / temperature, heat_bath, edges
+                    self._space,
+                    self._trail,
+                    min(left, _BATCH),
+                    1 / temperature,
+                    heat_bath,
+                    edges,
+                    cooling.order == "in-turn",
                 )
                 yield temperature
             if (idle := 0 if tally[MADE] > made else idle + 1) >= cooling.patience:
-                return
+                break
+        searches.descend(self._space, self._trail)
 
     def _search(self, method: str, work: int, barred: Array) -> None:
         both, end = (self._space, self._trail), self.work + work
@@ -168,10 +180,10 @@ class Walker:
         elif method == "p-star":
             searches.p_star(*both, work, _LINE_SPREAD)
         elif method == "walk":
-            searches.anneal(*both, work, 0.0, False, tolerance_edges(False))
+            searches.anneal(*both, work, 0.0, False, tolerance_edges(False), False)
         else:
             while self.work < end:  # a heat-bath walk at β = 0 makes the fresh start
-                searches.anneal(*both, 6 * len(barred), 0.0, True, tolerance_edges(True))
+                searches.anneal(*both, 6 * len(barred), 0.0, True, tolerance_edges(True), False)
                 searches.descend(*both)
 
     def _energy_of(self, state: Array) -> float:

@@ -17,6 +17,7 @@ from hopscape.engine.lattice.grid import MAX_SIDE
 from hopscape.engine.lattice.model import Model
 from hopscape.engine.lattice.repeats import MAX_SEEDS
 from hopscape.engine.lattice.simulation import Simulation
+from hopscape.engine.pictured import Pictured
 from hopscape.engine.randomness import Stream, checked_seed, derive
 from hopscape.engine.statistics import Estimate, over_runs
 from hopscape.engine.study.rivals import Rivals
@@ -26,7 +27,7 @@ _HOLDING = 0.7  # the part of the far surroundings that must stay in their phase
 
 
 @dataclass(frozen=True, eq=False)
-class Droplet:
+class Droplet(Pictured):
     """The area of a droplet, in sites, at `times` in sweeps: the mean of several runs.
 
     Attributes

@@ -14,6 +14,7 @@ from hopscape.engine.errors import InputError, whole
 from hopscape.engine.lattice.grid import checked_size
 from hopscape.engine.lattice.model import MAX_VALUES, checked_betas
 from hopscape.engine.lattice.simulation import Simulation
+from hopscape.engine.pictured import Pictured
 from hopscape.engine.randomness import Stream, checked_seed, derive
 from hopscape.engine.study.onsager import ising_model
 
@@ -21,7 +22,7 @@ _LOOKS = 50
 
 
 @dataclass(frozen=True, eq=False)
-class FieldDiagram:
+class FieldDiagram(Pictured):
     """`plus` and `minus` are (betas, fields): the mean spin of the middle, inside each boundary.
 
     Two phases coexist where they differ.

@@ -16,6 +16,7 @@ from hopscape.engine.lattice.grid import nearest_torus
 from hopscape.engine.lattice.model import MAX_FIELD, Model
 from hopscape.engine.lattice.repeats import MAX_SEEDS
 from hopscape.engine.lattice.simulation import Simulation
+from hopscape.engine.pictured import Pictured
 from hopscape.engine.randomness import Stream, checked_seed, derive
 from hopscape.engine.statistics import Estimate, over_runs
 from hopscape.engine.study.rivals import Rivals
@@ -25,7 +26,7 @@ _STILL = 1e-3  # sites a sweep
 
 
 @dataclass(frozen=True, eq=False)
-class FlatWall:
+class FlatWall(Pictured):
     """The wall's speed, in sites a sweep, into the second phase.
 
     Attributes

@@ -24,6 +24,7 @@ from hopscape.engine.errors import number, whole
 from hopscape.engine.lattice.grid import checked_size, nearest_torus
 from hopscape.engine.lattice.model import Model
 from hopscape.engine.lattice.simulation import Simulation
+from hopscape.engine.pictured import Pictured
 from hopscape.engine.randomness import Stream, checked_seed, derive
 from hopscape.engine.statistics import over_time
 
@@ -35,7 +36,7 @@ _CLOSE = 0.004  # a step in α below this leaves a second-order error under the 
 
 
 @dataclass(frozen=True, eq=False)
-class FreeEnergies:
+class FreeEnergies(Pictured):
     """The free energy per site of each pattern's phase, with one sign only.
 
     Attributes

@@ -15,6 +15,7 @@ from hopscape.engine.lattice.grid import nearest_torus
 from hopscape.engine.lattice.model import Model
 from hopscape.engine.lattice.repeats import MAX_SEEDS
 from hopscape.engine.lattice.simulation import Simulation
+from hopscape.engine.pictured import Pictured
 from hopscape.engine.randomness import Stream, checked_seed, derive
 from hopscape.engine.statistics import Estimate, over_runs
 from hopscape.engine.study.rivals import Rivals
@@ -23,7 +24,7 @@ _STAGES = 101
 
 
 @dataclass(frozen=True, eq=False)
-class Hysteresis:
+class Hysteresis(Pictured):
     """A loop along a straight path, the mean of several runs.
 
     Attributes

@@ -15,13 +15,14 @@ from hopscape.engine.diagram.theory import GroundStates
 from hopscape.engine.effort import Effort
 from hopscape.engine.errors import InputError
 from hopscape.engine.lattice.model import Model, checked_betas, neighbour_offsets
+from hopscape.engine.pictured import Pictured
 from hopscape.engine.study.free_energy import equilibrium_point
 
 _USUAL_BETAS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 1.0, 2.0)  # at radius 4
 
 
 @dataclass(frozen=True, eq=False)
-class PointPath:
+class PointPath(Pictured):
     """The point at T = 0, and by each method at its own values of β, from cold to hot.
 
     An equilibrium method ends with the first β at which it has no point; that `Point` says why.

@@ -14,6 +14,7 @@ from hopscape.engine.errors import whole
 from hopscape.engine.lattice.grid import nearest_torus
 from hopscape.engine.lattice.model import Model, checked_betas
 from hopscape.engine.lattice.simulation import Simulation
+from hopscape.engine.pictured import Pictured
 from hopscape.engine.randomness import Stream, checked_seed, derive
 from hopscape.engine.statistics import ENOUGH_TIMES, Estimate, autocorrelation_time, over_time
 from hopscape.engine.study import onsager
@@ -23,7 +24,7 @@ _DOUBLINGS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Scan:
+class Scan(Pictured):
     """Equilibrium values per site, one for each of `betas`.
 
     Attributes

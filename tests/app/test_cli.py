@@ -1,5 +1,4 @@
 import csv
-import json
 import os
 import re
 import shlex
@@ -20,18 +19,6 @@ from hopscape.engine.lattice.experiment_files import parse_experiment
 from hopscape.engine.lattice.pattern_text import parse_patterns
 
 ROOT = Path(__file__).parents[2]
-
-
-@pytest.fixture
-def ask(here, capsys):
-    def run(command):
-        capsys.readouterr()
-        status = main([*shlex.split(command), "--json"])
-        out, err = capsys.readouterr()
-        assert status == 0, err
-        return json.loads(out)
-
-    return run
 
 
 def blocks(page, language):
@@ -176,10 +163,15 @@ def test_copied_programs_and_commands_reproduce_the_lattice(here, ask, painted):
     assert (np.asarray(Image.open("lattice.png")) == from_command).all()
 
 
-def test_the_manuals_examples_run(here, capsys):
+@pytest.mark.parametrize("page", ["docs/python.md", "docs/tour.md"])
+def test_the_manuals_programs_run(here, page):
     names = {}
-    for code in blocks("docs/python.md", "python"):
+    for code in blocks(page, "python"):
         exec(code, names)
+    assert len(list(here.iterdir())) > 1
+
+
+def test_the_manuals_commands_run(here, capsys):
     lines = [line for code in blocks("docs/command-line.md", "sh") for line in code.splitlines()]
     assert len(lines) > 15
     for line in lines:

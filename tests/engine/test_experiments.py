@@ -68,9 +68,11 @@ def test_at_coexistence_droplets_shrink_from_the_edge():
 
 
 def test_the_spiral_unwinds():
-    areas = [1 - frame.overlaps()[0] for frame in frames_of("spiral", [0, 9e6, 2.07e7, 3.73e7])]
+    runs = (Run(load_experiment("spiral").replace(seed=seed)) for seed in range(16))
+    steps = [0, 9e6, 2.07e7, 3.73e7]
+    areas = np.mean([[1 - one.overlaps()[0] for one in run.frames(steps)] for run in runs], axis=0)
     assert areas[0] / 2 == pytest.approx(np.pi * 110**2 / 2 / 62500, abs=0.005)
-    assert np.divide(areas[1:], areas[0]) == pytest.approx([0.86, 0.68, 0.42], abs=0.04)
+    assert areas[1:] / areas[0] == pytest.approx([0.86, 0.68, 0.42], abs=0.025)
 
 
 def test_the_quench_gives_p1_with_patches_of_its_negative():

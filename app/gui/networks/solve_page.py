@@ -28,7 +28,7 @@ from hopscape.app.gui.widgets import (
     row,
     side_panel,
 )
-from hopscape.app.render.colours import pattern_colours
+from hopscape.app.render.colours import pattern_colours, to_bytes
 from hopscape.app.render.words import METHOD_NAMES, steps_text
 from hopscape.engine.arrays import Array
 from hopscape.engine.errors import InputError
@@ -253,7 +253,7 @@ class SolvePage(QWidget):
 
     def _restyle(self) -> None:
         self._canvas.setBackground(paper())
-        self.units.setLookupTable(np.linspace(as_rgb(paper()), as_rgb(ink()), 256) * 255)
+        self.units.setLookupTable(to_bytes(np.linspace(as_rgb(paper()), as_rgb(ink()), 256)))
         colours = np.r_[
             as_rgb(ink())[None] / 2 + as_rgb(paper()) / 2, line_colours(pattern_colours(1))
         ]

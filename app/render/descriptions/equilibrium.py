@@ -86,7 +86,9 @@ def _field_diagram(diagram: FieldDiagram) -> Findings:
     rows, cols = np.nonzero(gap > 0.7)
     notes = ["The boundary nowhere decides the phase."]
     if len(rows):
-        fields = ", ".join(f"{field:g}" for field in diagram.fields[np.unique(cols)])
+        fields = ", ".join(
+            f"{field:g}".replace("-", "−") for field in diagram.fields[np.unique(cols)]
+        )
         notes = [
             f"The boundary decides the phase at h = {fields}, from β = "
             f"{diagram.betas[rows.min()]:g} up."
