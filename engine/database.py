@@ -111,6 +111,8 @@ class Format:
     def _check(self, connection: sqlite3.Connection, path: Path) -> None:
         if connection.execute("PRAGMA application_id").fetchone()[0] != self.application_id:
             raise InputError(f"{path}: this is not a Hopscape {self.name}.")
+        if path.stat().st_size % connection.execute("PRAGMA page_size").fetchone()[0]:
+            raise InputError(f"{path}: this {self.name} is damaged or cut short.")
         version = connection.execute("PRAGMA user_version").fetchone()[0]
         if version > self.version:
             raise InputError(

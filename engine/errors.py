@@ -1,7 +1,8 @@
 """The error that every interface shows as one sentence, and the checks that raise it."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from itertools import islice
 from typing import Any
 
 
@@ -30,6 +31,23 @@ def whole(name: str, value: Any, low: int, high: int) -> int:
         top = f"{high:.2g}" if high > 10**9 else high
         raise InputError(f"{name} must be a whole number from {low} to {top}, not {value}.")
     return int(value)
+
+
+def counted(count: int, one: str, several: str = "") -> str:
+    """Return "1 hour" or "2 hours"."""
+    return f"{count} {one if count == 1 else several or one + 's'}"
+
+
+def listed(name: str, values: Any, least: int = 1, most: int = 1000) -> list[Any]:
+    """Return a collection of `least` to `most` items as a list."""
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise InputError(f"{name} must be a list, not {values!r}.")
+    if not least <= len(items := list(islice(values, most + 1))) <= most:
+        wanted = least if least == most else f"{least} to {most}"
+        raise InputError(
+            f"{name} must have {wanted} items, not {len(items)}{' or more' * (len(items) > most)}."
+        )
+    return items
 
 
 def choice(name: str, value: Any, options: Collection[str]) -> str:

@@ -48,6 +48,8 @@ def read_text(path: Path) -> str:
     """Return a text file, for use inside `reading`."""
     if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
         raise InputError("spreadsheets are read as CSV; save the sheet in that form.")
+    if path.suffix.lower() in (".gz", ".zip", ".bz2", ".xz"):
+        raise InputError("this file is compressed; unpack it first.")
     return path.read_text(encoding="utf-8-sig")
 
 

@@ -8,6 +8,7 @@ from hopscape.app.cli.experiments import Alpha, Beta, Boundary, Size, Source, ex
 from hopscape.app.cli.options import Field, Fps, Json, Patterns, Radius, Seed, option
 from hopscape.app.cli.output import print_json, progress_bar
 from hopscape.app.typed import count, pair
+from hopscape.engine.errors import counted
 
 if TYPE_CHECKING:
     from hopscape.engine import ExactSampler
@@ -81,7 +82,10 @@ def exact(
         return print_json(
             {"method": sampler.method, "sweeps": sweeps, "seed": sampler.seed} | measures
         )
-    print(f"An exact sample by {sampler.method}: every start {sweeps} sweeps back leads to it.")
+    print(
+        f"An exact sample by {sampler.method}: every start {counted(sweeps, 'sweep')} back leads "
+        "to it."
+    )
     print(f"energy {frame.energy():.10g} ({frame.energy() / frame.grid.sites:.4f} per site)")
 
 

@@ -1,5 +1,6 @@
 """The `hopscape` command."""
 
+import io
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -54,6 +55,8 @@ for name, one in STUDIES.items():
 def main(arguments: list[str] | None = None) -> int:
     """Return the exit status: 1 for no answer, 2 for bad input, 130 after Ctrl-C."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe's own encoding may lack β
+        sys.stdout.reconfigure(encoding="utf-8")
     if arguments[:1] == ["--version"]:
         from importlib.metadata import version
 

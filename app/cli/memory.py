@@ -7,7 +7,7 @@ import typer
 from hopscape.app.cli.options import Figure, Fps, Json, Seed, given, option
 from hopscape.app.cli.output import check_findings_files, print_json, print_table, progress_bar
 from hopscape.app.typed import names, pair
-from hopscape.engine.errors import InputError
+from hopscape.engine.errors import InputError, counted
 
 
 def recall(
@@ -118,9 +118,13 @@ def recall(
             )
         )
     print(
-        f"{len(kept)} patterns in {memory.size} units; {memory.rule} rule, {memory.wiring} wiring"
+        f"{counted(len(kept), 'pattern')} in {memory.size} units; {memory.rule} rule, "
+        f"{memory.wiring} wiring"
     )
-    print(f"energy {first.energy:.6g} at the cue, {end.energy:.6g} after {end.sweeps:g} sweeps")
+    print(
+        f"energy {first.energy:.6g} at the cue, {end.energy:.6g} after "
+        f"{counted(int(end.sweeps), 'sweep')}"
+    )
     rows = [
         [
             memory.names[k],

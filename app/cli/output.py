@@ -80,7 +80,7 @@ def publish(
     if csv:
         findings.save_csv(csv)
     if as_json:
-        return print_json(plain(result) | {"notes": findings.notes, "settings": findings.origin})
+        return print_json(plain(result) | {"summary": findings.notes, "settings": findings.origin})
     print(findings.title)
     if findings.table:
         print_table(findings.table[0], findings.table[1:])

@@ -1,8 +1,7 @@
 """`hopscape run`."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -37,10 +36,6 @@ from hopscape.engine.errors import InputError, choice, whole
 
 if TYPE_CHECKING:
     from hopscape.engine import Experiment, Run
-    from hopscape.engine.lattice.frame import Frame
-
-_FRAMES, _STILLS = 200, 4
-_UPDATE_EVERY = 1 << 24
 
 
 def run(
@@ -110,10 +105,8 @@ def run(
 ) -> None:
     """Evolve a lattice, and picture or film it. Options override the preset or file."""
     from hopscape.app import render
-    from hopscape.engine import Run, frame_steps, open_recording, repeat, save_experiment
-    from hopscape.engine import record as recording
-    from hopscape.engine.files import ending, writable
-    from hopscape.engine.lattice.measures import History, measure_row
+    from hopscape.app.cli.run_outputs import UPDATE_EVERY, Outputs
+    from hopscape.engine import Run, open_recording
     from hopscape.engine.lattice.model import MAX_STEPS
 
     changes = given(beta=beta, radius=radius, field=field, boundary=boundary, rule=rule, seed=seed)
@@ -122,15 +115,7 @@ def run(
     kept: Sequence[Any] = ()
     if source and Path(source).suffix.lower() == ".rec":
         kept = stored = open_recording(source)
-        balanced = str(alpha).casefold() == BALANCE
-        weights = (
-            balancing(stored.experiment, stored.position, **changes)
-            if balanced
-            else read_alpha(alpha)
-        )
-        experiment = _continued(
-            stored.experiment, stored.position, patterns, changes | given(alpha=weights)
-        )
+        experiment = _continued(stored.experiment, stored.position, patterns, alpha, changes)
         end = max(experiment.steps, stored.position) if length is None else stored.position + length
     else:
         experiment = experiment_of(source, patterns, alpha, **changes)
@@ -140,17 +125,10 @@ def run(
     style = render.Style(
         view, compared, contours or bool(experiment.contours), scale, caption, legend, plot
     )
-    for target in filter(None, (image, movie, strip, csv, save)):
-        writable(target, source=source)
-    for output, endings in (
-        (image, (".png",)),
-        (strip, (".png", ".pdf", ".svg")),
-        (record, (".rec",)),
-    ):
-        if output:
-            ending(output, endings, "that file")
-    if seeds is not None and not csv:
-        raise InputError("--seeds writes its mean and error to a file; name one with --csv.")
+    outputs = Outputs(
+        image, movie, strip, record, csv, save, frames, stills, spacing, fps, seeds, workers
+    )
+    outputs.check(source)
 
     if experiment.exact:
         deque(watched(experiment.sampler()), 0)
@@ -159,60 +137,21 @@ def run(
         live.seek(stored.position if kept else 0, kept)
         with progress_bar("Waiting for a winner") as update:
             while (
-                live.steps < end
-                and live.run_until_won(min(_UPDATE_EVERY, end - live.steps)) is None
+                live.steps < end and live.run_until_won(min(UPDATE_EVERY, end - live.steps)) is None
             ):
                 update(live.steps, end)
         end = live.steps
-    experiment = experiment.replace(steps=end)
     begin = whole("--from", count("--from", first), 0, end)
-
-    def spaced(wanted: bool, number: int | None, usual: int) -> list[int]:
-        number = min(usual, end - begin + 1) if number is None else number
-        return frame_steps(begin, end, number, spacing) if wanted else []
-
-    filmed = spaced(bool(movie or record or csv), frames, _FRAMES)
-    posed = spaced(bool(strip), stills, _STILLS)
-    rows, poses = [], []
-    with ExitStack() as stack:
-        recorder = stack.enter_context(recording(experiment, record)) if record else None
-        update = stack.enter_context(progress_bar("Running"))
-
-        def tour() -> Iterator["Frame"]:
-            in_film = set(filmed)
-            for step in sorted({*filmed, *posed, end}):
-                frame = _reach(live, step, kept, lambda done: update(done, end))
-                poses.extend([frame] * (step in posed))
-                if step in in_film:
-                    if recorder:
-                        recorder.add(frame)
-                    if csv and not seeds:
-                        rows.append(measure_row(frame))
-                    yield frame
-
-        if movie:
-            render.save_movie(experiment, filmed, movie, style, fps, frames=tour())
-        else:
-            for _ in tour():
-                pass
-    if csv and seeds is not None:
-        with progress_bar("Repeating") as update:
-            repeat(experiment, seeds, filmed, workers=workers, progress=update).save_csv(
-                csv, experiment, seeds=seeds
-            )
-    elif csv:
-        History.of(rows, len(names)).save_csv(csv, experiment)
-    if strip:
-        render.save_strip(experiment, posed, strip, style, frames=poses)
-    if image:
-        render.save_image(live, image, style)
-    if save:
-        save_experiment(experiment, save)
+    outputs.write(live, experiment.replace(steps=end), begin, kept, style)
     _report(live, as_json)
 
 
 def _continued(
-    experiment: "Experiment", step: int, patterns: str | None, changes: dict[str, Any]
+    experiment: "Experiment",
+    step: int,
+    patterns: str | None,
+    alpha: str | None,
+    changes: dict[str, Any],
 ) -> "Experiment":
     from hopscape.engine.lattice.schedule import Change, Conditions
 
@@ -221,16 +160,10 @@ def _continued(
             "A recorded run can go on with other --alpha, --beta, --field, --boundary or --rule "
             "only."
         )
+    if alpha is not None:
+        balanced = alpha.casefold() == BALANCE
+        changes["alpha"] = balancing(experiment, step, **changes) if balanced else read_alpha(alpha)
     return experiment.with_change(Change(step=step, **changes)) if changes else experiment
-
-
-def _reach(live: "Run", step: int, kept: Sequence[Any], update: Callable[[int], None]) -> "Frame":
-    live.rewind(step, kept)
-    while live.steps < step:
-        live.run(min(step - live.steps, _UPDATE_EVERY))
-        update(live.steps)
-    update(step)
-    return live.frame()
 
 
 def _report(live: "Run", as_json: bool) -> None:

@@ -383,5 +383,6 @@ def shortcut_table() -> str:
 
 
 def _run(window: "Window", command: Command, _: bool = False) -> None:
+    window.messages.withdraw()
     window.attempt(command.run, window)
     show_states(window)

@@ -90,6 +90,7 @@ class Files(QObject):
         """Open a preset or a file of any kind. Several pattern files make one set."""
         source, workspace = sources[0], self._workspace
         kind = kind_of(source)
+        self._window.messages.withdraw()
         self._window.show_tab(networks=kind == "problem")
         if kind == "problem":
             self._window.networks.open_problem(source)

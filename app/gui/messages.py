@@ -40,6 +40,11 @@ class Notice(QFrame):
         self.text.setText(text)
         self.setVisible(bool(text))
 
+    def withdraw(self) -> None:
+        """Hide a complaint that the user has moved on from. An offer stays."""
+        if len(self.buttons) == 1:
+            self.hide()
+
     def _take_up(self, action: Callable[[], object]) -> None:
         if self._closable:
             self.hide()

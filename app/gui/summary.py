@@ -118,12 +118,14 @@ class Readout(QWidget):
             if outcome == "recalled"
             else f"{name} scores best, {_BUTS[outcome]}"
         )
-        values = source.scores_at(alpha)[0]
-        tied = np.array(source.patterns.names)[np.isclose(values, values[winner], 0, 1e-6)]
+        values, warm = source.scores_at(alpha)[0], isinstance(source, MeanField)
+        tied = np.array(source.patterns.names)[
+            np.isclose(values, values[winner], 0, 1e-3 if warm else 1e-6)
+        ]
         if len(tied) > 1 and outcome == "recalled":
             verdict = f"{', '.join(tied)} tie"
         if isinstance(source, MeanField) and (note := source.phases_at(alpha).note):
-            verdict += f"; {note}"
+            verdict = note[0].upper() + note[1:] if name in note or "every" in note else verdict
         scores = weights_text(values, 2).replace("-", "−")
         self.text.setText(
             f"{'Diagram at the lattice’s' if pointer is None else 'Diagram at'} α = "

@@ -39,8 +39,11 @@ def save_answer(
     **origin: Any,
 ) -> None:
     """Draw an answer as PNG, SVG or PDF."""
+    usual = 6.0, 5.0
+    if isinstance(school := answer.problem, Timetable):
+        usual = min(max(0.6 * len(school.classes), 6), 30), min(max(0.18 * school.hours, 5), 30)
     with figure_file(
-        target, (6, 5), dpi, {"problem": answer.problem.title} | origin, size
+        target, usual, dpi, {"problem": answer.problem.title} | origin, size
     ) as figure:
         draw_answer(figure, answer)
 
@@ -166,22 +169,20 @@ def _timetable(school: Timetable, axes: Axes, plan: Array) -> None:
         axes.add_patch(
             Rectangle((group - 0.47, hour + 0.53), 0.94, 0.94, fill=False, ec=_BROKEN, lw=1.8)
         )
-    letters = 70 // grid.shape[1]
-    for hour, group in np.argwhere(grid >= 0) if len(grid) <= 40 and letters >= 6 else ():
+    width, height = 60 * np.array(axes.figure.bbox.size) / axes.figure.dpi / np.flip(grid.shape)
+    font = min(8, 0.9 * height, width / 2.5)
+    letters = int(width / (0.62 * font))
+    for hour, group in np.argwhere(grid >= 0) if font >= 4 else ():
+        name = school.teachers[grid[hour, group]]
+        short = name if len(name) <= letters else name[: letters - 2] + "…" + name[-1]
         axes.text(
-            group,
-            hour + 1,
-            school.teachers[grid[hour, group]][:letters],
-            c="0.1",
-            size="small",
-            ha="center",
-            va="center",
+            group, hour + 1, short, c="0.1", size=font, ha="center", va="center", in_layout=False
         )
     every = 1 + grid.shape[1] // 31
     axes.set_xticks(
         range(0, grid.shape[1], every),
         [name[:12] for name in school.classes[::every]],
-        rotation=90 * (letters < 6),
+        rotation=90 * (width < 45),
     )
     axes.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
     axes.set(xlabel="class; a colour is a teacher, and a red box a clash", ylabel="hour")

@@ -111,11 +111,14 @@ class Report:
         for table in _TABLES:
             rows = [row for row in self.rows if row.table == table]
             groups = {
-                "agrees at": [
-                    row.title for row in rows if row.ours is not None and not row.differs.any()
+                "agrees, within the errors, at": [
+                    row.title + " (a fit)" * row.remark.startswith("fitted")
+                    for row in rows
+                    if row.ours is not None and not row.differs.any()
                 ],
                 "differs at": [
-                    f"{row.title} (by up to {np.abs(row.ours - row.thesis).max():.2g})"
+                    f"{row.title} (by up to "
+                    f"{np.abs(row.ours - row.thesis).max():.2g}{' points' * (table == '5.3')})"
                     for row in rows
                     if row.ours is not None and row.differs.any()
                 ],
@@ -158,6 +161,10 @@ class Report:
                 "attempt was made to match them.",
                 "caution",
             )
+        else:
+            yield _paragraph(
+                f"The patterns are {', '.join(settings.patterns.names)}, as given; see Figure 5.1."
+            )
         yield "<h2>Where we agree, and where not</h2><ul>"
         yield from (f"<li>{html.escape(verdict)}" for verdict in self.verdicts())
         yield "</ul>" + _paragraph(
@@ -173,7 +180,9 @@ class Report:
             yield from self._table(table)
         yield "<h2>The open problem: the point against β</h2>"
         yield from self._figure(
-            "point", "The coexistence point by every method, each as far as it is valid."
+            "point",
+            "The coexistence point by every method, each as far as it is valid. These quenches are "
+            "labelled by share, so they differ from Table 5.2.",
         )
         for stem, caption in _FIGURES.items():
             yield f"<h2>Figure {stem.removeprefix('figure-')}</h2>"
@@ -223,7 +232,7 @@ def _point_row(
     remark: str,
     allowed: float = published.POINT_ERROR,
 ) -> Row:
-    doubt = point.note and ("equal scores only: " * (point.alpha is not None) + point.note)
+    doubt = point.note and ("not coexistence: " * (point.alpha is not None) + point.note)
     remark = "; ".join(filter(None, [remark, doubt]))
     if point.alpha is None or point.error is None:
         return Row(table, title, theirs, None, None, None, remark)

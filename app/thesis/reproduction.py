@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from hopscape.app import render
 from hopscape.app.render.descriptions import describe
+from hopscape.app.render.findings import Curve, Findings
 from hopscape.app.thesis import published
 from hopscape.app.thesis.report import Report
 from hopscape.engine import (
@@ -64,7 +66,7 @@ def reproduce(
     work.make("figure-5.4.png", lambda path: render.save_cut(triangle, path, dpi=work.dpi))
     work.make(
         "figure-5.5.png",
-        lambda path: render.save_contact_sheet(solid, path, dpi=work.dpi, count=2 if quick else 6),
+        lambda path: render.save_contact_sheet(solid, path, dpi=work.dpi, count=4 if quick else 6),
     )
     small: dict[str, Any] = {"size": 12, "sweeps": 200} if quick else {}
     notes = {
@@ -91,6 +93,21 @@ def reproduce(
     return report
 
 
+def _beside_thesis(findings: Findings) -> Findings:
+    """Add Table 5.2 to the plot of the point, as far as the methods there are valid."""
+    betas = [beta for beta in published.POINTS if beta >= 0.2]
+    panels = [
+        panel._replace(
+            curves=[
+                *panel.curves,
+                Curve("thesis", betas, [published.POINTS[beta][k] for beta in betas], style="dots"),
+            ]
+        )
+        for k, panel in enumerate(findings.panels)
+    ]
+    return replace(findings, panels=panels)
+
+
 class _Work:
     def __init__(
         self, folder: Path, patterns: PatternSet, quick: bool, seed: int, effort: Effort
@@ -102,7 +119,7 @@ class _Work:
             seed,
             effort,
         )
-        self.dpi = 40 if quick else 150
+        self.dpi = 60 if quick else 150
         settings, manifest = (
             {"patterns": patterns.drawings(), "quick": quick, "seed": seed},
             folder / "settings.json",
@@ -156,9 +173,10 @@ class _Work:
     def study(self, stem: str, stage: int, run: Callable[..., Any]) -> Any:
         def compute() -> list[str]:
             findings = describe(run(seed=self.seed, **self.effort.part(stage, _STAGES)))
+            findings = _beside_thesis(findings) if stem == "point" else findings
             for suffix in ("png", "csv"):
                 render.save_findings(findings, self.folder / f"{stem}.{suffix}", dpi=self.dpi)
-            return list(findings.notes)
+            return [note.replace("; * in the table", "") for note in findings.notes]
 
         if not (self.folder / f"{stem}.png").exists():
             (self.folder / f"{stem}.json").unlink(missing_ok=True)

@@ -11,14 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopscape.engine.arrays import Array, Floats, frozen
-from hopscape.engine.errors import InputError, number, whole
+from hopscape.engine.errors import InputError, listed, number, whole
 from hopscape.engine.lattice.patterns import PatternSet
 from hopscape.engine.pictured import Pictured
 
 MAX_RADIUS = 12
 MAX_FIELD = 1e6
 MAX_STEPS = 10**18
-MAX_VALUES = 1000  # in a list of temperatures, fields or loads
 # Weights copied from a table with two decimals may miss 1 by this much.
 _SUM_TOLERANCE = 0.0101
 
@@ -105,9 +104,7 @@ def checked_beta(beta: Any) -> float:
 
 def checked_betas(betas: Any) -> Floats:
     """Return distinct values of β, above 0 and finite, in rising order."""
-    if np.ndim(betas) != 1 or not 1 <= len(betas) <= MAX_VALUES:
-        raise InputError(f"betas must be a list of 1 to {MAX_VALUES} numbers.")
-    return np.unique([number("Each beta", beta, 1e-6, 1e6) for beta in betas])
+    return np.unique([number("Each beta", beta, 1e-6, 1e6) for beta in listed("betas", betas)])
 
 
 def half_widths(radius: int) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
 
@@ -76,7 +77,7 @@ def _as_csv(patterns: PatternSet) -> str:
 def read_array(path: Path) -> Array:
     try:
         return np.asarray(np.lib.format.open_memmap(path, mode="r"))
-    except (ValueError, SyntaxError):
+    except (ValueError, SyntaxError, TokenError):
         raise InputError("this is not a NumPy array of numbers, or it is damaged.") from None
 
 

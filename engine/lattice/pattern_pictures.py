@@ -41,6 +41,7 @@ def darkness(image: Image.Image) -> Floats:
     else:
         grey = np.asarray(image.convert("RGBA").convert("LA"), dtype=np.float32) / 255
         light = 1 - (1 - grey[..., 0]) * grey[..., 1]
+        light = light if np.ptp(light) else light - np.ptp(grey[..., 1]) * grey[..., 1]  # white ink
     span = np.ptp(light)
     return np.asarray((light.max() - light) / span if span else light < 0.5, dtype=np.float32)
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from hopscape.engine.arrays import Array, Floats
 from hopscape.engine.effort import Effort
-from hopscape.engine.errors import Cancelled, InputError, choice, number, whole
-from hopscape.engine.lattice.model import MAX_RADIUS, MAX_VALUES, neighbour_offsets
+from hopscape.engine.errors import Cancelled, InputError, choice, listed, number, whole
+from hopscape.engine.lattice.model import MAX_RADIUS, neighbour_offsets
 from hopscape.engine.network.memory import WIRINGS, Memory, damage
 from hopscape.engine.network.network import MAX_UNITS, check_links
 from hopscape.engine.network.recall import recall
@@ -76,11 +76,14 @@ def capacity(
         checked_seed(seed),
     )
     values = np.array(
-        [number("A load", load, 1e-9, 2) for load in (_USUAL_LOADS if loads is None else loads)]
+        [
+            number("A load", load, 1e-9, 2)
+            for load in (_USUAL_LOADS if loads is None else listed("loads", loads))
+        ]
     )
-    kinds = list(dict.fromkeys(choice("wiring", wiring, WIRINGS) for wiring in wirings))
-    if not (1 <= len(values) <= MAX_VALUES and kinds):
-        raise InputError(f"Give a wiring, and 1 to {MAX_VALUES} loads.")
+    kinds = list(
+        dict.fromkeys(choice("wiring", wiring, WIRINGS) for wiring in listed("wirings", wirings))
+    )
     rows = max(side for side in range(1, math.isqrt(size) + 1) if not size % side)
     near = len(neighbour_offsets(whole("radius", radius, 1, MAX_RADIUS)))
     if kinds != ["full"] and rows <= 2 * radius:

@@ -40,14 +40,11 @@ def parse_dimacs(lines: list[Line], name: str, colours: int | None) -> Colouring
 
 
 def is_gset(lines: list[Line]) -> bool:
-    """Whether the numbers start with a line of two, and go on in threes."""
-    rows = [line.words for line in lines[:6] if all(map(is_number, line.words))]
-    return (
-        len(rows) > 1
-        and len(rows[0]) == 2
-        and len(rows[1]) == 3
-        and all(map(str.isdecimal, rows[0] + rows[1][:2]))
-    )
+    """Whether the numbers start with a line of two, and go on in threes, under no x and y."""
+    rows = [line.words for line in lines[:100] if all(map(is_number, line.words))]
+    if len(rows) < 2 or {"x", "y"} <= {word.lower() for word in lines[0].words}:
+        return False
+    return (len(rows[0]), len(rows[1])) == (2, 3) and all(map(str.isdecimal, rows[0] + rows[1][:2]))
 
 
 def parse_gset(lines: list[Line], name: str) -> MaxCut:

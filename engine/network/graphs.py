@@ -8,7 +8,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from hopscape.engine.arrays import Array, Spins
-from hopscape.engine.errors import InputError, whole
+from hopscape.engine.errors import InputError, counted, whole
 from hopscape.engine.network.moves import Recolouring, Space
 from hopscape.engine.network.network import Network, check_links
 from hopscape.engine.network.problem import GroundState, Problem, chosen, one_hot
@@ -39,16 +39,15 @@ class Colouring(Problem):
         self.links = _adjacency(self.vertices, self.edges, np.ones(len(self.edges)))
         self.open_ended = colours is None
         self.colours = (
-            self._greedy_colours() if colours is None else whole("colours", colours, 1, 10_000)
+            int(self._greedy().max()) + 1
+            if colours is None
+            else whole("colours", colours, 1, 10_000)
         )
         check_links(self.vertices * self.colours, "So many colours")
 
     @property
     def title(self) -> str:
-        return (
-            f"Colouring {self.name} ({self.vertices} vertices, {len(self.edges)} edges) with "
-            f"{self.colours} colours"
-        )
+        return f"Colouring {_described(self)} with {counted(self.colours, 'colour')}"
 
     def _encode(self) -> tuple[Network, float]:
         count, eye = self.colours, scipy.sparse.eye_array
@@ -101,6 +100,9 @@ class Colouring(Problem):
         tighter.open_ended = True
         return tighter
 
+    def fallback(self) -> Array | None:
+        return self._greedy() if self.open_ended else None
+
     def _neighbours(self, v: int) -> Array:
         return np.asarray(self.links.indices[self.links.indptr[v] : self.links.indptr[v + 1]])
 
@@ -108,12 +110,12 @@ class Colouring(Problem):
     def _by_degree(self) -> Array:
         return np.argsort(-np.diff(self.links.indptr), kind="stable")
 
-    def _greedy_colours(self) -> int:
+    def _greedy(self) -> Array:
         plan = np.full(self.vertices, -1)
         for v in self._by_degree:
             taken = set(plan[self._neighbours(v)].tolist())
             plan[v] = next(colour for colour in range(len(taken) + 1) if colour not in taken)
-        return int(plan.max()) + 1
+        return plan
 
     @cached_property
     def _clique(self) -> int:
@@ -150,14 +152,11 @@ class MaxCut(GroundState):
         proper = pairs[:, 0] != pairs[:, 1]
         self.edges, self.weights = pairs[proper], np.broadcast_to(weights, len(pairs))[proper]
         self.links = _adjacency(self.vertices, self.edges, self.weights)
-        super().__init__(Network(self.links / -2), name)
+        super().__init__(Network(self.links / -2), name, -float(self.weights.sum()) / 2)
 
     @property
     def title(self) -> str:
-        return f"The largest cut of {self.name} ({self.vertices} vertices, {len(self.edges)} edges)"
-
-    def _encode(self) -> tuple[Network, float]:
-        return self.network, -float(self.weights.sum()) / 2
+        return f"The largest cut of {_described(self)}"
 
     def cost(self, plan: Array) -> float:
         return float(self.weights[np.not_equal(*plan[self.edges.T])].sum())
@@ -167,6 +166,11 @@ class MaxCut(GroundState):
 
     def table(self, plan: Array) -> list[list[Any]]:
         return [["vertex", "side"], *map(list, enumerate(self.solution(plan), 1))]
+
+
+def _described(graph: Colouring | MaxCut) -> str:
+    sizes = counted(graph.vertices, "vertex", "vertices"), counted(len(graph.edges), "edge")
+    return f"{graph.name} ({', '.join(sizes)})"
 
 
 def _checked_edges(edges: ArrayLike, vertices: int) -> Array:

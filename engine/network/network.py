@@ -78,7 +78,7 @@ class Network:
 
     def energy(self, states: ArrayLike) -> Any:
         """Return E of a state, or of each row of several."""
-        return -(np.asarray(states) * (self.fields(states) + self.biases)).sum(axis=-1) / 2
+        return 0 - (np.asarray(states) * (self.fields(states) + self.biases)).sum(axis=-1) / 2
 
     def random_state(self, seed: int) -> Spins:
         return np.maximum(random_spins(seed, (self.size,)), self.low)
@@ -125,7 +125,8 @@ def finite_numbers(name: str, values: Any) -> Floats:
     return array
 
 
-def _checked_weights(weights: Any, factored: bool) -> Any:
+def square_matrix(weights: Any, factored: bool = False) -> Any:
+    """Return a copy of dense or sparse weights as floats. A factor need not be square."""
     if scipy.sparse.issparse(weights) and not factored:
         matrix = scipy.sparse.csr_array(weights, dtype=float, copy=True)
         finite_numbers("weights", matrix.data)
@@ -134,6 +135,11 @@ def _checked_weights(weights: Any, factored: bool) -> Any:
     if matrix.ndim != 2 or not (factored or matrix.shape[0] == matrix.shape[1]):
         raise InputError(f"weights must be a square matrix, not of shape {matrix.shape}.")
     whole("The number of units", matrix.shape[0], 1, MAX_UNITS)
+    return matrix
+
+
+def _checked_weights(weights: Any, factored: bool) -> Any:
+    matrix = square_matrix(weights, factored)
     if factored:
         return matrix
     if len(selves := np.flatnonzero(matrix.diagonal())):

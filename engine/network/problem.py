@@ -76,6 +76,10 @@ class Problem(ABC):
         """Return the problem to try next, now that `plan` has solved this one."""
         return None
 
+    def fallback(self) -> Array | None:
+        """Return a valid plan that needs no search, for when the search finds none."""
+        return None
+
 
 @dataclass(eq=False)
 class GroundState(Problem):
@@ -83,6 +87,7 @@ class GroundState(Problem):
 
     network: Network
     name: str = "network"
+    constant: float = 0.0
     cost_name, unit_layout = "energy", "row by row"
     acceptances = (0.12, 3e-3)
 
@@ -91,7 +96,7 @@ class GroundState(Problem):
         return f"The lowest state of {self.network.size} units"
 
     def _encode(self) -> tuple[Network, float]:
-        return self.network, 0.0
+        return self.network, self.constant
 
     def start(self, seed: int) -> Space:
         return self.network.holding(self.network.random_state(seed))

@@ -34,4 +34,4 @@ def parse_problem(
         return parse_dimacs(lines, name, colours)
     if is_tsplib(lines):
         return parse_tsplib(lines, name)
-    return parse_gset(lines, name) if is_gset(lines) else parse_table(lines, name, hours)
+    return parse_gset(lines, name) if is_gset(lines) else parse_table(text, name, hours)

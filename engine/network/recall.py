@@ -97,10 +97,12 @@ def recalling(
         )
         earlier = [earlier[1], machine.state.tobytes()]
     last = seen(done)
-    overlap = last.overlaps[last.nearest]
-    settled = machine.is_fixed() if cold else abs(overlap) >= _THERMAL_MATCH
-    match = "stored" if overlap > 0 else "negative"
-    ending = "unsettled" if not settled else "spurious" if cold and abs(overlap) < 1 else match
+    settled = machine.is_fixed() if cold else abs(last.overlaps[last.nearest]) >= _THERMAL_MATCH
+    # Cooling a copy tells thermal noise around a pattern from a spurious state near it.
+    frozen = last if cold or not settled else recall(memory, last.state)
+    overlap = frozen.overlaps[last.nearest]
+    match = "spurious" if abs(overlap) < 1 else "stored" if overlap > 0 else "negative"
+    ending = match if settled else "unsettled"
     yield replace(last, outcome="two-cycle" if cycling else ending)
 
 

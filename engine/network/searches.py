@@ -11,6 +11,7 @@ from hopscape.engine.jit import inlined, kernel
 from hopscape.engine.network.moves import consider, make
 
 NOW, LOWEST, MADE, WORK = range(4)
+_QUARTER = np.uint64(1 << 62)
 
 
 class Trail(NamedTuple):
@@ -47,7 +48,6 @@ def _take(space: Any, trail: Trail, cost: float, a: Any, b: Any) -> Any:
     if cost > 0:  # a lowest state is copied only as it is left
         _keep(space, trail)
     trail.tally[NOW] += cost
-    trail.tally[MADE] += abs(cost) > trail.tie
     return make(space, a, b)
 
 
@@ -63,9 +63,12 @@ def anneal(
         n, bits = wide_product(draw(counter), moves)
         turn = turn + np.uint64(1) if turn + np.uint64(1) < moves else np.uint64(0)
         n = turn if in_turn else n
-        cost, a, b, _item = consider(space, n)
-        if accepted(beta * cost, bits, heat_bath, edges):
+        cost, a, b, item = consider(space, n)
+        # Taken in turn and always made, level moves would march in step and never meet.
+        marching = in_turn & (not heat_bath) & (abs(cost) <= trail.tie) & (bits < _QUARTER)
+        if accepted(beta * cost, bits, heat_bath, edges) and item >= 0 and not marching:
             _take(space, trail, cost, a, b)
+            trail.tally[MADE] += 1
     trail.counter[0] = counter
     trail.tally[WORK] += work
     _keep(space, trail)

@@ -8,13 +8,14 @@ from itertools import count
 from typing import Any
 
 import numpy as np
+import scipy
 
 from hopscape.engine.arrays import Array
 from hopscape.engine.csv_files import write_csv
 from hopscape.engine.effort import Effort
 from hopscape.engine.errors import InputError, choice, whole
 from hopscape.engine.files import PathLike
-from hopscape.engine.network.network import Network
+from hopscape.engine.network.network import Network, square_matrix
 from hopscape.engine.network.problem import GroundState, Problem
 from hopscape.engine.network.tank import TANKS, TankRun
 from hopscape.engine.network.walkers import METHODS, MOVES, Cooling, Walker
@@ -25,7 +26,7 @@ ALL_METHODS = (*METHODS, *TANKS)
 _FIRST_SWEEPS, _RUNS_A_LENGTH = 400, 4
 _ENOUGH_REPEATS = 8
 _MOST_GLIMPSES = 300
-_USUAL_WORK = 200_000_000
+_LEAST_WORK, _USUAL_WORK = 10_000_000, 200_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,6 +132,9 @@ def searching(
         for glimpse in runs(task, method, flips, seed, limit, cooling, spent):
             valid = glimpse.best and glimpse.best.valid
             yield glimpse if valid or not solved else replace(glimpse, best=solved)
+        if not (valid or solved) and (plan := task.fallback()) is not None:
+            answer = Answer(task, plan, task.energy(plan), glimpse.work, glimpse.run)
+            yield replace(glimpse, plan=plan, energy=answer.energy, best=answer)
         if not (valid and glimpse.best and (harder := task.harder(glimpse.best.plan))):
             return
         task, solved, spent = harder, glimpse.best, glimpse.work
@@ -153,7 +157,7 @@ def solve(
     Parameters
     ----------
     problem
-        A `Problem`, a `Network`, or a weight matrix for ±1 units.
+        A `Problem`, a `Network`, or any square weight matrix for ±1 units.
     method
         "anneal", "tabu", "multistart", "p-star" or "walk"; for tours also "hopfield-tank" and
         "hopfield-tank-textbook".
@@ -182,7 +186,7 @@ def best_run(search: Iterable[Glimpse], **effort: Any) -> tuple[list[Glimpse], A
     report(1, 1)
     best = now.best
     assert best
-    kept = [one for one in runs[id(best.problem), best.runs] if one.work <= best.work]
+    kept = [one for one in runs.get((id(best.problem), best.runs), ()) if one.work <= best.work]
     return [
         *kept,
         Glimpse(best.problem, best.plan, best.energy, best.energy, None, best.work, 0, 0),
@@ -194,7 +198,14 @@ def as_problem(problem: Any) -> Problem:
         raise InputError("Give the problem itself: load_problem reads it from a file.")
     if isinstance(problem, Problem):
         return problem
-    return GroundState(problem if isinstance(problem, Network) else Network(problem))
+    if isinstance(problem, Network):
+        return GroundState(problem)
+    # Only a matrix's symmetric part enters the energy, and for ±1 its diagonal is a constant.
+    matrix = scipy.sparse.csr_array(square_matrix(problem))
+    both, diagonal = (matrix + matrix.T) / 2, matrix.diagonal()
+    links = both - scipy.sparse.diags_array(diagonal)
+    dense = links.nnz > len(diagonal) ** 2 / 4
+    return GroundState(Network(links.toarray() if dense else links), constant=-diagonal.sum() / 2)
 
 
 def runs(
@@ -255,7 +266,7 @@ def runs(
             or perfect
             or spent >= budget
             or not probe.moves
-            or (best.valid and repeats >= _ENOUGH_REPEATS)
+            or (best.valid and repeats >= _ENOUGH_REPEATS and spent >= _LEAST_WORK)
         ):
             break
     assert best

@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from hopscape.engine.arrays import Array, Spins
-from hopscape.engine.errors import InputError, whole
+from hopscape.engine.errors import InputError, counted, listed, whole
 from hopscape.engine.network.moves import Space, Swapping
 from hopscape.engine.network.network import Network, check_links
 from hopscape.engine.network.problem import Problem
@@ -38,7 +38,8 @@ class Timetable(Problem):
         name: str = "school",
     ) -> None:
         needed: Counter[tuple[str, str]] = Counter()
-        for teacher, group, count in lessons:
+        for lesson in listed("lessons", lessons, 0, 10**6):
+            teacher, group, count = listed("A lesson (teacher, class, hours)", lesson, 3, 3)
             needed[str(teacher), str(group)] += whole(
                 f"The hours of {teacher} with {group}", count, 0, MAX_HOURS
             )
@@ -65,10 +66,11 @@ class Timetable(Problem):
 
     @property
     def title(self) -> str:
-        return (
-            f"A timetable for {self.name} ({len(self.teachers)} teachers, "
-            f"{len(self.classes)} classes) in {self.hours} hours"
+        people = (
+            counted(len(self.teachers), "teacher"),
+            counted(len(self.classes), "class", "classes"),
         )
+        return f"A timetable for {self.name} ({', '.join(people)}) in {counted(self.hours, 'hour')}"
 
     def _encode(self) -> tuple[Network, float]:
         (teachers, classes), count, a = self._pairs, len(self._pairs[0]), self.penalty

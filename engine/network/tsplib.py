@@ -27,7 +27,7 @@ _KEY = re.compile(r"\W*([A-Za-z_]+)[\s,;]*:?[\s,;]*(.*?)[\s,;\"]*")
 
 def is_tsplib(lines: list[Line]) -> bool:
     return any(
-        re.match(r"(?i)\W*(DIMENSION|EDGE_WEIGHT_TYPE|\w+_SECTION)\b", line.text)
+        re.match(r"(?i)\W*(DIMENSION\W+\d+\W*$|EDGE_WEIGHT_|NODE_COORD_SECTION)", line.text)
         for line in lines[:60]
     )
 

@@ -31,7 +31,7 @@ _LINE_SPREAD = 3.0
 class Cooling:
     """The temperature c starts at `first`, and after each round becomes `ratio` × c.
 
-    A run stops below `last`, or after `patience` rounds with no change of energy. The two
+    A run stops below `last`, or after `patience` rounds with no change. The two
     temperatures are by default chosen from the problem. `rule` is "metropolis" or "heat-bath".
     Moves are tried "in-turn", which finds low states sooner, or in the textbook's "random" order.
     A lattice's `schedule` of β, stretched over each run, takes the place of that cooling.

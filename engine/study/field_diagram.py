@@ -10,9 +10,9 @@ import numpy as np
 
 from hopscape.engine.arrays import Floats
 from hopscape.engine.effort import Effort
-from hopscape.engine.errors import InputError, whole
+from hopscape.engine.errors import listed, whole
 from hopscape.engine.lattice.grid import checked_size
-from hopscape.engine.lattice.model import MAX_VALUES, checked_betas
+from hopscape.engine.lattice.model import checked_betas
 from hopscape.engine.lattice.simulation import Simulation
 from hopscape.engine.pictured import Pictured
 from hopscape.engine.randomness import Stream, checked_seed, derive
@@ -45,9 +45,7 @@ def field_diagram(
 ) -> FieldDiagram:
     """Run from noise at each field and β, and average over the last half of `sweeps`."""
     given = np.arange(-5, 6) * 0.15 if fields is None else fields
-    hs = np.unique([ising_model(field).field for field in given]).round(12)
-    if not 1 <= len(hs) <= MAX_VALUES:
-        raise InputError(f"Give 1 to {MAX_VALUES} values of the field, not {len(hs)}.")
+    hs = np.unique([ising_model(field).field for field in listed("fields", given)]).round(12)
     values = checked_betas((np.arange(2, 16) / 20).tolist() if betas is None else betas)
     (rows, cols), seed = checked_size(size), checked_seed(seed)
     half = whole("sweeps", sweeps, 1, 10**9) * rows * cols // 2

@@ -11,7 +11,7 @@ import numpy as np
 from hopscape.engine.arrays import Floats
 from hopscape.engine.diagram.theory import GroundStates
 from hopscape.engine.effort import Effort
-from hopscape.engine.errors import InputError, number, whole
+from hopscape.engine.errors import InputError, listed, number, whole
 from hopscape.engine.lattice.grid import nearest_torus
 from hopscape.engine.lattice.model import MAX_FIELD, Model
 from hopscape.engine.lattice.repeats import MAX_SEEDS
@@ -22,7 +22,7 @@ from hopscape.engine.statistics import Estimate, over_runs
 from hopscape.engine.study.rivals import Rivals
 
 _COARSE, _FINE = 9, 6
-_STILL = 1e-3  # sites a sweep
+_STILL = 2.0  # a wall that moves fewer sites than this in a whole run may only be relaxing
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,10 +88,10 @@ def flat_wall(
     def at(value: float) -> Model:
         return model.replace(field=value) if rivals.opposite else _traded(model, j, k, value)
 
-    ends = usual if between is None else between
-    if len(ends) != 2 or ends[0] == ends[1]:
-        raise InputError("between takes two different numbers: the ends of the range.")
+    ends = usual if between is None else listed("between", between, 2, 2)
     low, high = sorted(number("Each end of the range", end, *limits) for end in ends)
+    if low == high:
+        raise InputError("between takes two different numbers: the ends of the range.")
     start = rivals.spins(np.broadcast_to(np.arange(cols) >= cols // 2, (rows, cols)))
 
     def one(task: tuple[int, tuple[float, int]], stop: Event) -> float:
@@ -108,21 +108,20 @@ def flat_wall(
                 break
         # The first third is left out: a sharp wall relaxes before it moves steadily.
         times, places = np.transpose(track[len(track) // 3 :])
-        return float(np.polyfit(times, places, 1)[0])
+        return float(np.polyfit(times, places, 1)[0].round(9))
 
     def timed(values: Floats, stage: int) -> Floats:
         tasks = enumerate(product(values, range(count)), stage * _COARSE * count)
-        speeds = np.reshape(Effort(**stages.part(stage, 2)).map(one, tasks), (-1, count))
+        speeds = np.reshape(Effort(**stages.part(stage, 2)).map(one, tasks), (len(values), count))
         return np.column_stack([values, *over_runs(speeds.T)])
 
     table = timed(np.linspace(low, high, _COARSE), 0)
-    if bracket := _bracket(table):
-        table = np.r_[
-            table,
-            timed(np.linspace(table[bracket[0], 0], table[bracket[1], 0], _FINE + 2)[1:-1], 1),
-        ]
+    if bracket := _bracket(table, _STILL / length):
+        finer = np.linspace(table[bracket[0], 0], table[bracket[1], 0], _FINE + 2)
+        fresh = np.abs(finer[:, None] - table[:, 0]).min(axis=1) > 1e-6 * (high - low)
+        table = np.r_[table, timed(finer[fresh], 1)]
         table = table[table[:, 0].argsort()]
-    zero, error, pinned, note = _zero(table)
+    zero, error, pinned, note = _zero(table, _STILL / length)
     parameter = "field" if rivals.opposite else "alpha"
     speed = Estimate(table[:, 1], table[:, 2])
     return FlatWall(
@@ -163,25 +162,41 @@ def _around_tie(model: Model, j: int, k: int, alone: bool) -> tuple[Model, float
     return _traded(trial, j, k, tie), tie, ends
 
 
-def _bracket(table: Floats) -> tuple[int, int] | None:
+def _bracket(table: Floats, still: float) -> tuple[int, int] | None:
     """Return the nearest two rows (value, speed, error) that clearly move opposite ways."""
-    moving = np.flatnonzero(np.abs(table[:, 1]) > np.maximum(4 * table[:, 2], _STILL))
+    moving = np.flatnonzero(np.abs(table[:, 1]) > np.maximum(3 * _errors(table), still))
     turns = np.flatnonzero(np.diff(np.sign(table[moving, 1])))
     return (moving[turns[0]], moving[turns[0] + 1]) if len(turns) else None
 
 
-def _zero(table: Floats) -> tuple[float, float, tuple[float, float] | None, str]:
-    bracket = _bracket(table)
+def _errors(table: Floats) -> Floats:
+    """Few runs can agree by luck, so no error counts as less than those of its neighbours."""
+    squares = np.pad(np.nan_to_num(table[:, 2]) ** 2, 1, mode="edge")
+    return np.asarray(
+        np.maximum(table[:, 2], np.sqrt(np.convolve(squares, [0.25, 0.5, 0.25], "valid")))
+    )
+
+
+def _zero(table: Floats, still: float) -> tuple[float, float, tuple[float, float] | None, str]:
+    bracket = _bracket(table, still)
     if not bracket or np.isnan(table[bracket[0] : bracket[1], 1]).any():
         if np.isnan(table[:, 1]).any():
             return np.nan, np.nan, None, "a third phase, or disorder, takes over between the two"
-        still = (np.abs(table[:, 1]) < _STILL).any()
-        cause = "is pinned up to an end of" if still else "does not turn round within"
+        stuck = (np.abs(table[[0, -1], 1]) < still).any()
+        cause = "is pinned up to an end of" if stuck else "does not turn round within"
         return np.nan, np.nan, None, f"the wall {cause} this range; widen it, or lower β"
-    x, speed, error = table[bracket[0] : bracket[1] + 1].T
-    if len(x) > 3 and (np.abs(speed[1:-1]) + error[1:-1] < 2 * _STILL).all():
-        return (x[0] + x[-1]) / 2, (x[-1] - x[0]) / 2, (x[1], x[-2]), ""
+    rows = slice(bracket[0], bracket[1] + 1)
+    (x, speed, _), error = table[rows].T, _errors(table)[rows]
+    width, resting = x[-1] - x[0], x[np.abs(speed) + error < still / 4]
+    if len(resting) > 2:
+        return x[0] + width / 2, width / 2, (resting[0], resting[-1]), ""
     inverse = np.linalg.pinv(np.c_[np.ones(len(x)), x])
     intercept, slope = inverse @ speed
-    zero = -intercept / slope
-    return zero, float(np.linalg.norm([1, zero] @ inverse * error) / abs(slope)), None, ""
+    zero = float(np.clip(-intercept / slope, x[0], x[-1]))
+    # The speed need not be linear between the last clear values, which the second term allows for.
+    return (
+        zero,
+        float(np.hypot(np.linalg.norm([1, zero] @ inverse * error) / slope, width / 8)),
+        None,
+        "",
+    )

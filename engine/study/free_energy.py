@@ -17,7 +17,7 @@ import numpy as np
 
 from hopscape.engine.arrays import Floats
 from hopscape.engine.diagram.phases import Point
-from hopscape.engine.diagram.sample import DISORDER_ORDER, SURVIVING_SHARE, phase_shares
+from hopscape.engine.diagram.sample import SURVIVING_SHARE, phase_shares
 from hopscape.engine.diagram.theory import GroundStates, equal_energies
 from hopscape.engine.effort import Effort
 from hopscape.engine.errors import number, whole
@@ -31,6 +31,7 @@ from hopscape.engine.statistics import over_time
 _NODES = 12
 _SAMPLES = 200
 _FROZEN = 16  # the integral ends where the cheapest flip has the chance exp(−this)
+_ORDERED = 0.7  # a lower overlap may be that of a phase which is slowly melting
 _NEWTON_STEPS = 4
 _CLOSE = 0.004  # a step in α below this leaves a second-order error under the statistical one
 
@@ -56,6 +57,13 @@ class FreeEnergies(Pictured):
     errors: Floats
     slopes: Floats
     notes: tuple[str, ...]
+
+    @property
+    def note(self) -> str:
+        """All of those in one phrase."""
+        names = np.array(self.model.patterns.names)
+        kinds = sorted(set(self.notes) - {""})
+        return "; ".join(f"{', '.join(names[np.equal(self.notes, kind)])} {kind}" for kind in kinds)
 
 
 def free_energies(
@@ -105,21 +113,21 @@ def free_energies(
         table = np.array(rows)
         _, shares, overlaps = table[:, :3].reshape(4, -1, 3).mean(axis=1).T
         overlap = (overlaps * grounds[k].overlaps()[k]).min()
-        alive = shares.min() >= SURVIVING_SHARE and overlap >= DISORDER_ORDER
+        alive = shares.min() >= SURVIVING_SHARE and overlap >= _ORDERED
         return over_time(table[:, 0]), -table[:, 3:].mean(axis=0), bool(alive)
 
     tasks = list(product(rules, range(_NODES + 1)))
     found = dict(zip(tasks, Effort(**effort).map(measure, tasks), strict=True))
     values, errors = np.full((2, count), np.nan)
     slopes, notes = np.full((count, count), np.nan), []
-    for k, name in enumerate(model.patterns.names):
+    for k in range(count):
         if k not in rules:
-            notes.append(f"{name} is not even locally stable")
+            notes.append("cannot even be locally stable")
             continue
         energies, gradients, alive = zip(
             *(found[k, node] for node in range(_NODES + 1)), strict=True
         )
-        notes.append("" if all(alive) else f"{name} does not survive")
+        notes.append("" if all(alive) else "cannot survive")
         if all(alive):
             (mean, error), ground = np.transpose(energies), grounds[k].energy() / sites
             values[k] = ground - rules[k][1] @ (mean - ground)
@@ -148,7 +156,7 @@ def equilibrium_point(
             **stages.part(attempt, attempt + 1),
         )
         if any(at.notes):
-            return Point(note=" and ".join(filter(None, at.notes)))
+            return Point(note=at.note)
         if (response := equal_energies(at.slopes)) is None:
             return Point(note="the phases' free energies are not independent")
         step = response @ at.values

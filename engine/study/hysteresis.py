@@ -10,7 +10,7 @@ import numpy as np
 from hopscape.engine.arrays import Floats
 from hopscape.engine.diagram.theory import GroundStates
 from hopscape.engine.effort import Effort
-from hopscape.engine.errors import InputError, whole
+from hopscape.engine.errors import InputError, listed, whole
 from hopscape.engine.lattice.grid import nearest_torus
 from hopscape.engine.lattice.model import Model
 from hopscape.engine.lattice.repeats import MAX_SEEDS
@@ -34,8 +34,8 @@ class Hysteresis(Pictured):
     ends
         The two fields, or the two sets of weights.
     out, back
-        At each value: the overlap with the first phase, or the share of the second less that of
-        the first.
+        At each value: the overlap with the first phase if the second is its negative; else the
+        share of the second less that of the first.
     switches
         The values at which it changes sign, out and back; NaN if it does not in every run.
     area
@@ -71,6 +71,7 @@ def hysteresis(
     `between` is two fields, or two sets of weights. By default the path leads from all weight on
     the first phase to all on the second, or for a pattern and its negative through the field.
     """
+    between = None if between is None else listed("between", between, 2, 2)
     if between is not None and np.ndim(between[0]) == 0 and phases is None:
         name = model.patterns.names[int(model.alpha.argmax())]
         phases = name, f"-{name}"
@@ -79,7 +80,8 @@ def hysteresis(
         nearest_torus(model, size),
         checked_seed(seed),
     )
-    (j, k), parameter = rivals.indices, "field" if rivals.opposite else "alpha"
+    in_field = rivals.opposite if between is None else np.ndim(between[0]) == 0
+    (j, k), parameter = rivals.indices, "field" if in_field else "alpha"
     if between is None and rivals.opposite:
         strength = (GroundStates(model.patterns, model.radius).matrix @ model.alpha)[j]
         reach = strength / (4 if model.patterns[j].size == 1 else 1)
@@ -87,13 +89,11 @@ def hysteresis(
             reach * np.array([1, -1]) * (-1 if rivals.signs[0] * model.patterns[j].sum() < 0 else 1)
         )
     between = np.eye(len(model.patterns))[[j, k]].tolist() if between is None else between
-    if len(between) != 2 or bool(np.ndim(between[0])) == rivals.opposite:
-        raise InputError(
-            "between takes two fields for a pattern and its negative, and else two sets of weights."
-        )
+    if rivals.opposite and not in_field:
+        raise InputError("No weights tell a pattern from its negative; give two fields instead.")
     ends = np.array([getattr(model.replace(**{parameter: end}), parameter) for end in between])
     path = np.linspace(ends[0], ends[1], _STAGES)
-    values = path if rivals.opposite else np.linspace(0, 1, _STAGES)
+    values = path if in_field else np.linspace(0, 1, _STAGES)
     stay = max(whole("sweeps", sweeps, 1, 10**9) * shape[0] * shape[1] // _STAGES, 1)
 
     def one(index: int, stop: Event) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hopscape.engine.arrays import Array, Spins
-from hopscape.engine.errors import InputError
+from hopscape.engine.errors import InputError, listed
 from hopscape.engine.lattice.frame import Frame
 from hopscape.engine.lattice.patterns import PatternSet, tile
 
@@ -25,8 +25,7 @@ class Rivals:
         if phases is None:
             j, k = divmod(int(np.abs(patterns.correlations()).argmin()), len(patterns))
             phases = patterns.names[j], "-" * int(j == k) + patterns.names[k]
-        if len(phases) != 2:
-            raise InputError(f"Name two phases, such as P1,P3 or P1,-P1, not {len(phases)}.")
+        phases = tuple(listed("phases, such as P1,P3 or P1,-P1,", phases, 2, 2))
         dots = [
             np.tensordot(patterns.cells, patterns.signed(one, "phase").astype(int))
             for one in phases

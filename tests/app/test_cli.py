@@ -172,7 +172,8 @@ def test_the_manuals_programs_run(here, page):
 
 
 def test_the_manuals_commands_run(here, capsys):
-    lines = [line for code in blocks("docs/command-line.md", "sh") for line in code.splitlines()]
+    examples = blocks("README.md", "sh")[1:] + blocks("docs/command-line.md", "sh")
+    lines = [line for code in examples for line in code.splitlines()]
     assert len(lines) > 15
     for line in lines:
         assert main(shlex.split(line, comments=True)[1:]) == 0, (line, capsys.readouterr().err)

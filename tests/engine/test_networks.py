@@ -156,6 +156,7 @@ def test_each_ending_is_named():
     hebb = Memory(random, rule="hebb")
     assert recall(hebb, np.sign(random.sum(axis=0))).outcome == "spurious"
     assert recall(hebb, random[0], temperature=0.4).outcome == "stored"
+    assert recall(Memory(letters, rule="hebb"), letters[1], temperature=0.01).outcome == "spurious"
     assert recall(hebb, random[0], temperature=3).outcome == "unsettled"
     assert (
         recall(Memory([[1, 1]], rule="hebb"), [1, -1], dynamics="synchronous").outcome
@@ -199,4 +200,19 @@ def test_photographs_are_reduced_and_split(here):
         (patterns[0, :, :30] == 1).all()
         and (patterns[0, :, 34:] == -1).all()
         and (patterns[1, :20] == 1).all()
+    )
+
+
+def test_thin_lines_and_white_ink_survive(here):
+    pen, icon = np.full((600, 800), 255, np.uint8), np.full((90, 90, 4), 255, np.uint8)
+    pen[300:303], icon[:, 31:, 3] = 0, 0
+    Image.fromarray(pen).save("pen.png")
+    Image.fromarray(icon).save("icon.png")
+    Image.fromarray(np.kron(np.eye(3), np.full((20, 20), 255)).astype(np.uint8)).save("blocks.png")
+    _, line, bar = load_memories(["blocks.png", "pen.png", "icon.png"])[0]
+    assert (
+        (line[32] == 1).all()
+        and (line == 1).mean() < 0.05
+        and (bar[:, :20] == 1).all()
+        and (bar[:, 24:] == -1).all()
     )

@@ -35,7 +35,7 @@ HABITS = {
     "decimal commas": lambda text: text.replace(",", ";").replace(".", ","),
     "trailing blanks": lambda text: text.replace("\n", "  \n"),
     "empty rows": lambda text: "\n" + text.replace("\n", "\n\n,,\n"),
-    "title": lambda text: "My problem, second try\n" + text,
+    "title": lambda text: "My problem (second try)\n" + text,
     "upper case": str.upper,
     "lower case": str.lower,
     "Unicode minus": lambda text: text.replace("-", "−"),
@@ -128,6 +128,11 @@ def test_explicit_matrices(form):
 def test_columns_are_found_by_their_headings():
     school = parse_problem("Hours;Room;Class;Teacher\n2;12;7;Art\n1;;7;ART\n")
     assert (school.teachers, school.classes, school.needed.tolist()) == (["Art"], ["7"], [[3]])
+    text = "Dimension Academy\n#,Teacher email,Teacher,Class size,Form,Periods/week,Notes\n"
+    text += '1,a@b,#N/A,28,7A,2,"two\nlines"\n,,Total,,,2\n'
+    school = parse_problem(text)
+    assert (school.teachers, school.classes, school.hours) == (["#N/A"], ["7A"], 2)
+    assert parse_problem("# x y\n1,5 2,5\n3,5 1,0\n0 0\n").places[0].tolist() == [1.5, 2.5]
     globe = parse_problem("city,lon,lat\nPole,0,90\nGulf,0,0\nSea,90,0\n")
     assert globe.distances[1] == pytest.approx([10_007.5, 0, 10_007.5], abs=0.1)
 
@@ -146,9 +151,19 @@ def test_columns_are_found_by_their_headings():
         ("p edge 3 1\ne 1 4\n", "line 2: a vertex must be a whole number from 1 to 3"),
         ("3 2\n1 2 1\n", "2 edges are promised"),
         ("teacher,class,hours\nArt,1A,1.5\n", "line 2: hours"),
-        ("teacher,class,hours\nArt,,1\n", "line 2: the class is missing"),
+        ("teacher,class,hours\nArt,,1\n", "line 2: the column class is empty"),
         ("x,y\n1,5,2,5\n3,1\n4,4\n", "line 2: .*decimal commas"),
-        ("Art,1,2\nMaths,2,3\nSport,1,4\n", "may be lessons or points"),
+        ("Art,1,2\nMaths,2,3\nSport,1,4\n", "may be lessons, points or edges"),
+        ("4 5\n1 2\n2 3\n3 4\n4 1\n1 3\n", "points or edges"),
+        ("1 2 1\n2 3 1\n3 4 1\n4 1 1\n", "points or edges"),
+        ("1,5 2,5\n3,5 1,0\n7,5 9,5\n", "points or edges"),
+        (
+            "Klasse;Lehrer;Stunden\n7A;Kunst;2\n",
+            "line 1: the headings Klasse, Lehrer, Stunden are not known",
+        ),
+        ("teacher,class,hours (year),hours (week)\nArt,7A,76,2\n", "could both be the hours"),
+        ('x,y\n"1,200",5\n300,7\n9,9\n', "line 2: 1,200 could have"),
+        ('teacher,class,hours\nArt,7A,1\nSport,"7A, 7B",2\n', "line 3: .*joint lessons"),
         ("\n\n", "empty"),
     ],
 )

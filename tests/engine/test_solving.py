@@ -96,11 +96,21 @@ def test_any_weight_matrix_reaches_its_ground_state():
     energies = -((states @ weights) * states).sum(1) / 2
     for scale in (1, 1e-12, 1e12):
         assert solve(weights * scale).cost == pytest.approx(energies.min() * scale)
+    lopsided = 2 * np.triu(weights) + np.eye(14)
+    assert solve(lopsided).cost == pytest.approx(energies.min() - 7)
     held = solve(Network(weights, 0.5, clamped={0: -1, 1: -1}))
     assert held.cost == pytest.approx((energies - 0.5 * states.sum(1))[: 2**12].min())
     assert solve(np.zeros((3, 3))).cost == 0 and solve(
         Network([[0]], 1, clamped={0: -1})
     ).solution == [-1]
+
+
+def test_level_ground_is_crossed():
+    ring = [(k, (k + 1) % 100) for k in range(100)]
+    for seed in range(3):
+        assert solve(Colouring(100, ring, 2), seed=seed).valid
+        assert solve(MaxCut(100, ring), seed=seed).cost == 100
+    assert solve(Colouring(100, ring), "walk", work=100).valid  # the greedy colouring
 
 
 def test_a_lattice_of_cities_is_toured_along_its_lines():
@@ -135,7 +145,8 @@ def test_a_school_with_no_spare_hour_is_timetabled():
 
 
 def test_cooling_and_stopping():
-    graph = load_problem("cut")
+    dice = np.random.default_rng(1)
+    graph = MaxCut(30, dice.integers(0, 30, (200, 2)), dice.random(200))
 
     def first_run(cooling):
         return [

@@ -82,7 +82,8 @@ def test_the_free_energy_is_onsagers_while_the_phase_survives():
     found = free_energies(ISING, 0.5, 100, sweeps=1000)
     assert abs(found.values[0] - reference.onsager_free_energy(0.5)) < 3.5 * found.errors[0] < 1e-3
     hot = free_energies(ISING, 0.3, 20, sweeps=200)
-    assert np.isnan(hot.values[0]) and hot.notes == ("P1 does not survive",)
+    assert np.isnan(hot.values[0]) and hot.note == "P1 cannot survive"
+    assert all(free_energies(ISING, 0.42, seed=seed).note for seed in (1, 2))
     assert "locally stable" in free_energies(Model(load_patterns("mixed")), 1).notes[0]
 
 
@@ -141,6 +142,10 @@ def test_droplets_are_told_apart(classic):
         == "absorption"
     )
     assert droplet(ising_model(-0.2), 0.6, **small).regime == "driven"
+    assert droplet(ising_model(0.3), 1, diameter=30).regime == "driven"
+    assert droplet(ISING, 1, sweeps=10).regime == "undecided"
+    tied = Model(classic, GroundStates(classic).coexistence().alpha)
+    assert droplet(tied, 1, ("P1", "P3"), seeds=3).regime == "curvature"
     assert droplet(ISING, 0.2, sweeps=50, **small).regime == "melting"
     # A weak field into the droplet holds its corners, and cannot advance its flat sides.
     assert (
@@ -158,8 +163,11 @@ def test_a_flat_wall_stands_still_at_coexistence(classic):
     )
     pair = flat_wall(Model(classic, [0, 0, 0.7, 0.3]), 0.15, ("P3", "P4"), **small)
     assert pair.ground == pytest.approx(0.5) and pair.zero == pytest.approx(0.5, abs=0.005)
+    for seed in (2, 3):
+        cold = flat_wall(Model(classic, [0.5, 0, 0.5, 0]), 1, seed=seed, seeds=3)
+        assert cold.pinned[0] < 0.5 < cold.pinned[1]
     frozen = flat_wall(ISING, 20, between=(-4, 4), **small)
-    assert frozen.pinned[0] < -1 < 1 < frozen.pinned[1] and abs(frozen.zero) < 0.5
+    assert frozen.pinned[0] <= -1 and frozen.pinned[1] >= 1 and abs(frozen.zero) < 0.5
     assert "does not turn round" in flat_wall(ISING, 0.6, between=(0.1, 0.2), **small).note
 
 

@@ -134,6 +134,7 @@ class MemoryPage(QWidget):
                 gap = now.sweeps - seen[-2].sweeps if len(seen) > 1 else 0.2
                 yield seen, 0 if now.outcome else _SECONDS * gap / (1 + now.sweeps**2 / 4)
 
+        self._window.messages.withdraw()
         self.player.play(states)
 
     def export(self, movie: bool) -> None:
@@ -160,6 +161,7 @@ class MemoryPage(QWidget):
         self.canvas.setToolTip("Drag to paint. A stroke reverses the unit on which it starts.")
         self.canvas.setAcceptDrops(False)
         self.box.addItem(self.image)
+        self.plots[1].setLimits(yMin=-1.05, yMax=1.05)
         self.image.setBorder("#888")
         self._form = form(
             ("Rule", self.rule),
@@ -254,6 +256,8 @@ class MemoryPage(QWidget):
             line_colours(pattern_colours(len(shown) or 1)),
             np.array([one.sweeps for one in states]),
         )
+        if len(states) == 1:  # a fixed point from the start
+            states, sweeps = states * 2, np.arange(2.0)
         self.plots[0].draw(
             sweeps, np.array([one.energy for one in states])[:, None], as_rgb(ink())[None]
         )

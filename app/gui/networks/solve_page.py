@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtWidgets import QFileDialog, QTabWidget, QWidget
+from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QTabWidget, QWidget
 
 from hopscape.app import render, typed
 from hopscape.app.gui.drawn import Drawn
@@ -91,6 +91,7 @@ class SolvePage(QWidget):
             pg.GraphicsView(),
             pg.ImageItem(),
         )
+        self.broken = QPlainTextEdit(readOnly=True)
         self.plot, self.views = Plot(), QTabWidget()
         self._lay_out()
         self.source.picked.connect(self.open)
@@ -144,6 +145,7 @@ class SolvePage(QWidget):
             return
         self._options = options = settings | {"method": self.method.value}
         self.answer = None
+        self._window.messages.withdraw()
         self.views.setCurrentIndex(0)
 
         def states() -> Iterator[tuple[tuple[Glimpse, Array], float]]:
@@ -218,6 +220,7 @@ class SolvePage(QWidget):
             row(self.go, self.compare),
             " ",
             self.verdict,
+            (self.broken, 9),
             None,
             row(*exports),
         )
@@ -262,6 +265,7 @@ class SolvePage(QWidget):
     def _show(self, state: tuple[Glimpse, Array]) -> None:
         now, self._track = state
         self.answer = now.best
+        self.broken.hide()
         heat = f", temperature {now.temperature:.3g}" if now.temperature else ""
         best = f"\nBest so far: {now.best.cost_text}." if now.best else ""
         self.verdict.setText(f"Run {now.run}{heat}, {steps_text(now.work)} moves.{best}")
@@ -274,7 +278,16 @@ class SolvePage(QWidget):
             f" It was found in run {answer.runs}, after {steps_text(answer.work)} moves."
             * answer.valid
         )
-        self.verdict.setText("Stopped. " * stopped + answer.verdict + found)
+        self.verdict.setText(
+            "Stopped. " * stopped
+            + (
+                answer.verdict + found
+                if answer.valid
+                else "No valid answer was found. It breaks these:"
+            )
+        )
+        self.broken.setPlainText("\n".join(answer.broken[:1000]))
+        self.broken.setVisible(not answer.valid)
         self._draw(answer.problem, answer.plan, answer.problem.units(answer.plan))
 
     def _draw(self, problem: Problem, plan: Array, units: Array) -> None:

@@ -34,4 +34,10 @@ def conditions_text(result: Any, weights: bool = True) -> str:
     model = result.model
     parts = [f"β = {beta_text(result.beta)}"] if hasattr(result, "beta") else []
     parts += [f"α = {weights_text(model.alpha)}"] * (weights and len(model.alpha) > 1)
-    return ", ".join([*parts, f"R = {model.radius}", *[f"h = {model.field:g}"] * bool(model.field)])
+    return ", ".join(
+        [
+            *parts,
+            f"R = {model.radius}",
+            *[f"h = {model.field:g}".replace("-", "−")] * bool(model.field),
+        ]
+    )

@@ -52,17 +52,17 @@ def _scan(scan: Scan) -> Findings:
         )
         log = "y" * bool(name == "susceptibility" and (value > 0).all())
         panels.append(Panel(_BETA, name, curves, log=log, marks=marks))
-    table = [["β", "energy", "magnetisation", "susceptibility", "heat capacity", "τ, sweeps"]]
+    table = [["β", "energy", list(quantities)[1], "susceptibility", "heat capacity", "τ, sweeps"]]
     for i, beta in enumerate(scan.betas):
         cells = [measured(value[i], error[i]) for (value, error), _ in quantities.values()]
         table.append([f"{beta:g}", *cells, f"{scan.times[i]:.3g}" + "*" * (not scan.settled[i])])
     notes = ["Errors allow for the autocorrelation time τ."]
     notes.append(
-        "* These runs lasted under 100 τ, so their errors are too small; give them more sweeps."
-        * (not scan.settled.all())
+        "Runs drawn hollow (* in the table) lasted under 100 τ, so their errors are too small; "
+        "give them more sweeps." * (not scan.settled.all())
     )
     title = "{} on a {} × {} torus".format(
-        "The Ising model" if exact else conditions_text(scan), *scan.size
+        "The Ising model" if exact else f"The lattice at {conditions_text(scan)},", *scan.size
     )
     return findings_of(scan, title, panels, notes, table)
 
@@ -123,18 +123,18 @@ def _free_energies(found: FreeEnergies) -> Findings:
         found,
         f"Free energies at {conditions_text(found)}",
         [panel],
-        notes + [f"{note}." for note in found.notes if note],
+        notes,
         table,
     )
 
 
 @describe.register
 def _point_path(path: PointPath) -> Findings:
-    names, everywhere = (
-        path.model.patterns.names,
-        [beta for points in path.methods.values() for beta in points],
-    )
-    span, panels, notes = [min(everywhere), max(everywhere)], [], []
+    names, panels, notes = path.model.patterns.names, [], []
+    valid = [
+        beta for points in path.methods.values() for beta, one in points.items() if one.coexists
+    ]
+    span = [min(valid or path.methods["quench"]), max(path.methods["quench"])]
 
     def curve(
         label: str, points: dict[float, Point], k: int, coexists: bool, colour: int, style: str
@@ -147,6 +147,7 @@ def _point_path(path: PointPath) -> Findings:
         x, y, error = np.reshape(rows, (-1, 3)).T
         return [Curve(label, x, y, error, colour, style)] * bool(rows)
 
+    dying = [(beta, one) for beta, one in path.methods["quench"].items() if not one.coexists]
     for k, name in enumerate(names):
         ground = path.ground.alpha
         curves = [] if ground is None else [Curve("T = 0", span, [ground[k]] * 2, style="dashed")]
@@ -154,7 +155,7 @@ def _point_path(path: PointPath) -> Findings:
             curves += curve(
                 method, points, k, True, colour, "line" if method == "mean field" else "joined"
             )
-        curves += curve("quench, where a phase dies", path.methods["quench"], k, False, 2, "hollow")
+        curves += curve("quench, once a phase dies", dict(dying[:1]), k, False, 2, "hollow")
         panels.append(Panel(_BETA, f"{alpha_symbol(k)}, the weight of {name}", curves, log="x"))
     table = [["method", "β", *map(alpha_symbol, range(len(names)))]]
     for method, points in path.methods.items():
@@ -174,7 +175,7 @@ def _point_path(path: PointPath) -> Findings:
                 ]
             )
     notes.append(
-        "* The scores are equal there, but some phase does not survive."
+        "Where a phase dies (hollow; * in the table), a quench gives equal scores only."
         * any("*" in row[0] for row in table)
     )
     return findings_of(

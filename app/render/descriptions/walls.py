@@ -18,6 +18,7 @@ _REGIMES = {
     "curvature": "Curvature flow: the droplet shrinks from its edge, and its area falls linearly.",
     "driven": "Driven by the bulk: one phase is favoured, so the edge moves at a steady speed.",
     "melting": "The surrounding phase does not last here, so there is no droplet to speak of.",
+    "undecided": "The run was too short to tell how the droplet behaves; give it more sweeps.",
     "pinned": "Pinning: the wall has stuck to the lattice, and the droplet stays.",
 }
 
@@ -71,8 +72,8 @@ def _flat_wall(wall: FlatWall) -> Findings:
     notes.append(f"At T = 0 the energies are equal at {wall.ground:.4g}.")
     if wall.parameter == "alpha" and len(wall.model.alpha) > 2:
         notes.append(
-            f"The path runs through α = {weights_text(wall.model.alpha)}, with the other weights "
-            "fixed."
+            f"The path runs through α = {weights_text(wall.model.alpha)}. Unless a range is given, "
+            "the other weights are cut as far as is needed to keep a third phase out."
         )
     axis = name + f", traded with {second}" * (wall.parameter == "alpha")
     marks = {"T = 0": wall.ground} if wall.values[0] <= wall.ground <= wall.values[-1] else {}
@@ -93,24 +94,33 @@ def _flat_wall(wall: FlatWall) -> Findings:
 @describe.register
 def _hysteresis(loop: Hysteresis) -> Findings:
     first, second = map(signed_name, loop.phases)
-    axes = "field h", f"overlap with {first}"
-    path = "The path leads from α = {} to {}." * (loop.parameter == "alpha")
-    if path:
-        axes = "part of the way along the path in α", f"share of {second} − share of {first}"
-        path = path.format(*(weights_text(end, 2) for end in loop.ends))
+    opposite, path = first.lstrip("−") == second.lstrip("−"), ""
+    axes = [
+        "field h",
+        f"overlap with {first}" if opposite else f"share of {second} − share of {first}",
+    ]
+    if loop.parameter == "alpha":
+        axes[0] = "part of the way along the path in α"
+        path = "The path leads from α = {} to {}.".format(
+            *(weights_text(end, 2) for end in loop.ends)
+        )
     curves = [
         Curve("out", loop.values, *loop.out, 0, "band"),
         Curve("back", loop.values, *loop.back, 1, "band"),
     ]
     notes = [
         f"On the way {way} it "
-        + ("does not always switch." if np.isnan(at) else f"switches at {measured(at, error)}.")
+        + (
+            "fails to switch, in one run or more."
+            if np.isnan(at)
+            else f"switches at {measured(at, error)}."
+        )
         for way, at, error in zip(("out", "back"), *loop.switches, strict=True)
     ]
     notes += [f"The loop's area is {measured(*loop.area)}.", path]
     return findings_of(
         loop,
         f"Hysteresis between {first} and {second}, {conditions_text(loop, False)}",
-        [Panel(*axes, curves)],
+        [Panel(axes[0], axes[1], curves)],
         notes,
     )

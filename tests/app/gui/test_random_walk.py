@@ -13,7 +13,7 @@ STEPS = int(os.environ.get("HOPSCAPE_WALK", 80))
 def test_any_order_of_commands_is_safe(user, seed):
     """Nothing but bad input is reported, and what is on show can still be reproduced."""
     dice, window = random.Random(seed), user.open("mosaic", sweep=True)
-    atlas, faults = window.atlas, []
+    atlas, networks, faults = window.atlas, window.networks, []
     for source in (window.workspace.failed, window.jobs.failed):
         source.connect(
             lambda error: faults.append(error) if not isinstance(error, InputError) else None
@@ -21,6 +21,7 @@ def test_any_order_of_commands_is_safe(user, seed):
     for count in (1, 2, 3, 6):
         save_patterns(random_patterns(count, (3, 4), 0.3, count), f"{count}.txt")
     names = ["1.txt", "2.txt", "3.txt", "6.txt", "classic", "spiral", "hysteresis", "crossing"]
+    names += ["peierls", "map", "school"]
     commands = [
         one
         for name, one in window.commands.items()
@@ -44,7 +45,16 @@ def test_any_order_of_commands_is_safe(user, seed):
         ),
         lambda: user.click(window.diagram.flat.viewport()),
         lambda: user.click(window.lattice.canvas.viewport()),
+        lambda: window.diagram.source.picked.emit(
+            dice.choice(["ground", "mean field", "simulated"])
+        ),
+        lambda: dice.choice([networks.memory, networks.solver, window.studies.panel]).toggle(),
+        lambda: dice.choice(
+            [*networks.memory.buttons.values(), networks.memory.store.remove]
+        ).click(),
+        lambda: networks.setCurrentIndex(dice.randrange(3)),
     ]
+    window.toggle_recording()
     for _ in range(STEPS):
         user.names, user.answers = [""] * 3, ["Discard"] * 3
         dice.choice(moves)()
@@ -52,6 +62,8 @@ def test_any_order_of_commands_is_safe(user, seed):
         for dialog in window.findChildren(QDialog):
             dialog.reject()
     atlas.stop()
+    for job in window.jobs.running:
+        job.cancel.set()
     user.pause()
     if faults:
         raise faults[0]
