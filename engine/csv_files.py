@@ -2,10 +2,14 @@
 
 import csv
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from hopscape.engine.files import PathLike, replacing
+
+# Text that a spreadsheet would run as a formula, or turn into a date or another number.
+_ACTIVE = re.compile(r"(?s)[=+@-].*|0\d+|\d+([-/:.,Ee]\d+)+")
 
 
 def write_csv(
@@ -25,5 +29,4 @@ def write_csv(
 
 
 def _inert(value: Any) -> Any:
-    """Keep a spreadsheet from running users' text as a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@")) else value
+    return f"'{value}" if isinstance(value, str) and _ACTIVE.fullmatch(value) else value

@@ -7,7 +7,7 @@ from threading import Event
 from typing import Any, TypeVar
 
 from hopscape.engine.cores import checked_workers
-from hopscape.engine.errors import Cancelled
+from hopscape.engine.errors import stop_if_set
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -32,8 +32,7 @@ class Effort:
     cancel: Event | None = None
 
     def report(self, done: float, total: float) -> None:
-        if self.cancel and self.cancel.is_set():
-            raise Cancelled
+        stop_if_set(self.cancel)
         if self.progress:
             self.progress(done, total)
 

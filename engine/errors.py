@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable
 from itertools import islice
+from threading import Event
 from typing import Any
 
 
@@ -64,3 +65,8 @@ class Unfinished(InputError):
 
 class Cancelled(Exception):
     """Long work stopped early because its `cancel` event was set."""
+
+
+def stop_if_set(cancel: Event | None) -> None:
+    if cancel and cancel.is_set():
+        raise Cancelled

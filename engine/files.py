@@ -4,12 +4,14 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib.resources import files
 from pathlib import Path
 
 from hopscape.engine.errors import InputError
 
 PathLike = str | os.PathLike[str]
+_inputs: ContextVar[set[Path] | None] = ContextVar("inputs", default=None)
 
 
 def bundled(folder: str) -> dict[str, Path]:
@@ -30,14 +32,30 @@ def locate(source: PathLike, folder: str, what: str) -> Path:
 
 
 @contextmanager
+def sparing_inputs() -> Iterator[None]:
+    """Within the block, no file that has been read can be written."""
+    token = _inputs.set(set())
+    try:
+        yield
+    finally:
+        _inputs.reset(token)
+
+
+@contextmanager
 def reading(path: Path, limit: int | None = None) -> Iterator[None]:
     """Refuse a file of over `limit` bytes, and put its name before any complaint about it."""
+    if (inputs := _inputs.get()) is not None:
+        inputs.add(path)
     try:
         if limit is not None and path.stat().st_size > limit:
             raise InputError(f"the file is larger than {limit >> 20} MB, the limit for its kind.")
         yield
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: this is not UTF-8 text; save it with that encoding.") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{path}: line {line} is not UTF-8 text; save the file with that encoding (in a "
+            "spreadsheet, as CSV UTF-8)."
+        ) from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}.") from None
     except InputError as error:
@@ -53,10 +71,10 @@ def read_text(path: Path) -> str:
     return path.read_text(encoding="utf-8-sig")
 
 
-def writable(target: PathLike, source: PathLike | None = None) -> Path:
-    """Return `target` as a path, refusing it if it cannot be written or is the input `source`."""
+def writable(target: PathLike) -> Path:
+    """Return `target` as a path, refusing it if it cannot be written."""
     path = Path(target).expanduser()
-    if source and path.exists() and path.resolve() == Path(source).expanduser().resolve():
+    if path.exists() and any(one.exists() and one.samefile(path) for one in _inputs.get() or ()):
         raise InputError(f"Cannot write {path}: it is the file being read.")
     if path.is_dir():
         raise InputError(f"Cannot write {path}: it is a folder.")

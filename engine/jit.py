@@ -2,12 +2,14 @@
 
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 import numba.extending
 from llvmlite import ir
+from numba.core.caching import FunctionCache
 from numba.cpython.unsafe import numbers
 
 P = ParamSpec("P")
@@ -21,14 +23,21 @@ _SHARED = ("jit.py", "chance.py", "lattice/sites.py", "network/units.py", "netwo
 _CHECKSUM = zlib.crc32(b"".join((Path(__file__).parent / name).read_bytes() for name in _SHARED))
 
 
+class _Cache(FunctionCache):
+    """What `cache=True` gives, except that a full disk does not stop the work."""
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):
+            FunctionCache.save_overload(self, sig, data)
+
+
 def kernel(function: Callable[P, R], **options: Any) -> Callable[P, R]:
     """Compile on first use, without the GIL, and cached on disk where any folder is writable."""
     function.__qualname__ += f"_{_CHECKSUM:x}"
     options |= {"nogil": True, "error_model": "numpy"}
-    try:
-        compiled = numba.njit(function, cache=True, **options)
-    except RuntimeError:  # https://github.com/numba/numba/issues/5566
-        compiled = numba.njit(function, **options)
+    compiled: Any = numba.njit(function, **options)
+    with suppress(RuntimeError):  # https://github.com/numba/numba/issues/5566
+        compiled._cache = cast(Any, _Cache)(function)
     return cast(Callable[P, R], compiled)
 
 

@@ -6,7 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hopscape.app.cli.options import Fps, Json, given, option
-from hopscape.app.cli.output import print_diagram, print_json, print_table, progress_bar
+from hopscape.app.cli.output import (
+    check_outputs,
+    print_diagram,
+    print_json,
+    print_table,
+    progress_bar,
+)
 from hopscape.app.typed import numbers, pair
 from hopscape.engine.errors import InputError, choice, number, whole
 
@@ -74,10 +80,15 @@ def show(
     """Report on a stored diagram, or export it."""
     from hopscape.app import render
     from hopscape.engine import Series, open_series, save_grid, save_samples, save_surfaces
-    from hopscape.engine.files import writable
 
-    for target in filter(None, (csv, grid, surfaces, figure, turntable, cut_movie)):
-        writable(target, source=file)
+    check_outputs(
+        csv=csv,
+        grid=grid,
+        surfaces=surfaces,
+        figure=figure,
+        turntable=turntable,
+        cut_movie=cut_movie,
+    )
     series = open_series(file).using(label, fill)
     if member is not None:
         series = Series([series[whole("--member", member, 1, len(series)) - 1]])

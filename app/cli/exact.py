@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from hopscape.app.cli.experiments import Alpha, Beta, Boundary, Size, Source, experiment_of
 from hopscape.app.cli.options import Field, Fps, Json, Patterns, Radius, Seed, option
-from hopscape.app.cli.output import print_json, progress_bar
+from hopscape.app.cli.output import check_outputs, print_json, progress_bar
 from hopscape.app.typed import count, pair
 from hopscape.engine.errors import counted
 
@@ -40,19 +40,19 @@ def exact(
     from hopscape.app import render
     from hopscape.app.render.encoder import check_movie
     from hopscape.engine import Run
-    from hopscape.engine.files import ending, replacing, writable
+    from hopscape.engine.files import ending, replacing
     from hopscape.engine.lattice.exact import EXACT
 
-    for target, suffix in ((image, ".png"), (out, ".npy")):
-        if target:
-            ending(writable(target, source), (suffix,), "that file")
-    if movie:
-        check_movie(movie, fps)
     changes = {"beta": beta, "radius": radius, "field": field, "boundary": boundary, "seed": seed}
     experiment = experiment_of(
         source, patterns, alpha, size=size and pair("--size", size), **changes
     )
     experiment = experiment.replace(background=EXACT, shapes=(), changes=())
+    check_outputs(image=image, out=out, movie=movie)
+    if out:
+        ending(out, (".npy",), "the file of --out")
+    if movie:
+        check_movie(movie, fps)
     sampler = experiment.sampler(count("--limit", limit) if limit else None)
     last: list[Bounds] = []
 

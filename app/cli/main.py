@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
@@ -10,6 +11,7 @@ import typer
 from hopscape.app.cli import diagram, exact, memory, patterns, reproduce, run, solve, study, sweep
 from hopscape.app.studies import CAPACITY, STUDIES
 from hopscape.engine.errors import InputError, Unfinished
+from hopscape.engine.files import sparing_inputs
 
 app = typer.Typer(
     add_completion=False,
@@ -67,7 +69,8 @@ def main(arguments: list[str] | None = None) -> int:
     ):
         arguments = ["open", *arguments]
     try:
-        return int(app(arguments, prog_name="hopscape", standalone_mode=False) or 0)
+        with nullcontext() if arguments[0] == "open" else sparing_inputs():
+            return int(app(arguments, prog_name="hopscape", standalone_mode=False) or 0)
     except typer.TyperException as error:
         print("hopscape:", *error.format_message().split(), file=sys.stderr)
         return 2

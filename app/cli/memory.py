@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from hopscape.app.cli.options import Figure, Fps, Json, Seed, given, option
-from hopscape.app.cli.output import check_findings_files, print_json, print_table, progress_bar
+from hopscape.app.cli.output import check_outputs, print_json, print_table, progress_bar
 from hopscape.app.typed import names, pair
 from hopscape.engine.errors import InputError, counted
 
@@ -66,15 +66,8 @@ def recall(
     from hopscape.app.render.encoder import check_movie
     from hopscape.app.render.findings import plain
     from hopscape.engine import Memory, damage, load_memories, recalling
-    from hopscape.engine.files import writable
     from hopscape.engine.network.memory import find_name
 
-    for target in filter(None, (figure, movie)):
-        for source in [*(sources or []), cue]:
-            writable(target, source)
-    check_findings_files(figure, None)
-    if movie:
-        check_movie(movie, fps)
     patterns, titles = load_memories(sources or "alphabet", size and pair("--size", size))  # type: ignore[arg-type]
     kept = (
         list(dict.fromkeys(find_name(name, titles) for name in names("", store)))
@@ -93,6 +86,9 @@ def recall(
             )
     else:
         whole = patterns[find_name(cue, titles) if cue else kept[0]]
+    check_outputs(figure=figure, movie=movie)
+    if movie:
+        check_movie(movie, fps)
     noise = 0.15 * (mask == "none" and not from_file) if noise is None else noise
     options = given(dynamics=dynamics, blocks=blocks, temperature=temperature, seed=seed)
     start = damage(whole, noise, mask, **given(seed=seed))

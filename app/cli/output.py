@@ -5,13 +5,26 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hopscape.app.render.words import OUTCOMES, POINT_NAMES, with_error
+from hopscape.engine.errors import InputError
+from hopscape.engine.files import ending, writable
 
 if TYPE_CHECKING:
     from hopscape.app.render.findings import Findings
 
+_ENDINGS = {
+    "figure": (".png", ".svg", ".pdf"),
+    "strip": (".png", ".svg", ".pdf"),
+    "image": (".png",),
+    "csv": (".csv", ".txt", ".dat"),
+    "save": (".toml",),
+    "record": (".rec",),
+    "grid": (".npz",),
+    "surfaces": (".vtp",),
+}
 _LOG_EVERY = 5.0  # seconds between progress lines when they go to a file
 
 
@@ -58,14 +71,16 @@ def print_diagram(report: dict[str, Any]) -> None:
             )
 
 
-def check_findings_files(figure: str | None, csv: str | None, source: str | None = None) -> None:
-    """Refuse bad names before any work."""
-    from hopscape.engine.files import ending, writable
-
-    if figure:
-        ending(writable(figure, source), (".png", ".svg", ".pdf"), "a figure")
-    if csv:
-        writable(csv, source)
+def check_outputs(**targets: str | None) -> None:
+    """Refuse bad file names, given by option, once the inputs are read and before any work."""
+    taken: dict[Path, str] = {}
+    for name, target in targets.items():
+        if target is not None:
+            path, option = writable(target), f"--{name.replace('_', '-')}"
+            if name in _ENDINGS:
+                ending(path, _ENDINGS[name], f"the file of {option}")
+            if (other := taken.setdefault(path.resolve(), option)) != option:
+                raise InputError(f"{other} and {option} both name {path}.")
 
 
 def publish(

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from hopscape.app.cli.options import Field, Json, Radius, given, option
-from hopscape.app.cli.output import print_diagram, print_json, print_table
+from hopscape.app.cli.output import check_outputs, print_diagram, print_json, print_table
 
 
 def show(
@@ -34,6 +34,7 @@ def show(
     from hopscape.engine.lattice.patterns import cell_rows
 
     patterns = load_patterns(sets or "classic")
+    check_outputs(figure=figure, out=out)
     theory = GroundStates(patterns, **given(radius=radius, field=field))
     warm = None if beta is None else MeanField(patterns, beta, theory.radius, theory.field)
     if figure:

@@ -128,7 +128,6 @@ def run(
     outputs = Outputs(
         image, movie, strip, record, csv, save, frames, stills, spacing, fps, seeds, workers
     )
-    outputs.check(source)
 
     if experiment.exact:
         deque(watched(experiment.sampler()), 0)

@@ -6,10 +6,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from hopscape.app import render
-from hopscape.app.cli.output import progress_bar
+from hopscape.app.cli.output import check_outputs, progress_bar
 from hopscape.engine import Experiment, Run, frame_steps, record, repeat, save_experiment
 from hopscape.engine.errors import InputError
-from hopscape.engine.files import ending, writable
 from hopscape.engine.lattice.frame import Frame
 from hopscape.engine.lattice.measures import History, measure_row
 from hopscape.engine.lattice.moments import Moment
@@ -35,17 +34,9 @@ class Outputs:
     seeds: int | None
     workers: int | None
 
-    def check(self, source: str | None) -> None:
-        """Refuse bad names before any work."""
-        for target in filter(None, (self.image, self.movie, self.strip, self.csv, self.save)):
-            writable(target, source=source)
-        for output, endings in (
-            (self.image, (".png",)),
-            (self.strip, (".png", ".pdf", ".svg")),
-            (self.record, (".rec",)),
-        ):
-            if output:
-                ending(output, endings, "that file")
+    def __post_init__(self) -> None:
+        files = ("image", "movie", "strip", "record", "csv", "save")
+        check_outputs(**{name: getattr(self, name) for name in files})
         if self.seeds is not None and not self.csv:
             raise InputError("--seeds writes its mean and error to a file; name one with --csv.")
 

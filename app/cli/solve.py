@@ -8,7 +8,7 @@ import typer
 
 from hopscape.app.cli.options import Fps, Json, Seed, Workers, given, option
 from hopscape.app.cli.output import (
-    check_findings_files,
+    check_outputs,
     print_json,
     print_table,
     progress_bar,
@@ -89,15 +89,14 @@ def solve(
     from hopscape.app.render.descriptions import describe
     from hopscape.app.render.encoder import check_movie
     from hopscape.engine import Cooling, compare_searches, load_problem, searching
-    from hopscape.engine.files import writable
     from hopscape.engine.network.solver import best_run
 
-    check_findings_files(figure, csv, file)
-    if movie:
-        check_movie(writable(movie, file), fps)
     cooled = given(first=first, last=last, ratio=ratio, patience=patience, rule=rule, order=order)
     options = given(moves=moves, work=work and count("--work", work), seed=seed)
     problem = load_problem(file, colours, hours)
+    check_outputs(figure=figure, csv=csv, movie=movie)
+    if movie:
+        check_movie(movie, fps)
     if compare:
         if movie or method or cooled:
             raise InputError("--compare runs every method with its defaults, and makes no movie.")

@@ -17,7 +17,7 @@ from hopscape.app.cli.options import (
     Workers,
     option,
 )
-from hopscape.app.cli.output import check_findings_files, progress_bar, publish
+from hopscape.app.cli.output import check_outputs, progress_bar, publish
 from hopscape.app.studies import Study, perform, read_settings
 
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -47,8 +47,8 @@ def command(study: Study) -> Callable[..., None]:
         figure: str | None, csv: str | None, workers: int | None, as_json: bool, **options: Any
     ) -> None:
         settings = read_settings(study, options, lambda one: f"--{one.name}")
-        check_findings_files(figure, csv)
         experiment = experiment_of(**{"source": None} | {name: options[name] for name in shared})
+        check_outputs(figure=figure, csv=csv)
         with progress_bar("Measuring") as update:
             result, findings = perform(
                 study, experiment, settings, workers=workers, progress=update

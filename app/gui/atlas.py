@@ -206,8 +206,17 @@ class Atlas(QObject):
         self.view_changed.emit()
 
     def steer(self, alpha: Iterable[float], gesture: object) -> None:
-        if self.live_alpha is not None:
-            self.workspace.set(gesture, alpha=tuple(alpha))
+        """Give the lattice weights from the diagram, and in a series over β the β on show."""
+        if self.scenery and self.live_alpha is not None:
+            values: dict[str, Any] = {"alpha": tuple(alpha)}
+            source, series = self.scenery.source, self.series
+            if (
+                isinstance(source, Diagram)
+                and series
+                and len({one.settings.beta for one in series}) > 1
+            ):
+                values["beta"] = source.settings.beta
+            self.workspace.set(gesture, **values)
 
     def _run(self, series: Series) -> None:
         path = self.path

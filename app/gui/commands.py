@@ -92,6 +92,13 @@ def _study(name: str, window: "Window") -> None:
 MENUS: dict[str, list[Command]] = {
     "File": [
         Command(
+            "new",
+            "New",
+            "Ctrl+Shift+N",
+            lambda w: w.files.start_anew(),
+            "Start from noise, with three patterns to redraw.",
+        ),
+        Command(
             "presets",
             "Presets…",
             "Ctrl+P",

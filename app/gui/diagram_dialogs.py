@@ -55,10 +55,8 @@ def ask_sweep(window: "Window") -> None:
     sizes = Entry(
         "250x250", "Several, parted by commas, give a series that shows finite-size effects."
     )
-    samples, seed = (
-        Entry(hint="automatic", explanation="The number of runs in each diagram."),
-        Entry("1"),
-    )
+    samples = Entry(hint="automatic", explanation="The number of runs in each diagram.")
+    seed = Entry("1")
     protocol = Choice(
         {
             "adaptive": "Adaptive: samples go to the walls",
@@ -166,10 +164,8 @@ def ask_figure(window: "Window") -> None:
     kind = Choice(
         {name: _FIGURES[name] for name in kinds + ["save_series_plot"] * bool(scenery.trends)}
     )
-    size, dpi = (
-        Entry(hint="automatic", explanation="Width x height, such as 3.4x3.2."),
-        Number(20, 2400, 0, 50).follow(300),
-    )
+    size = Entry(hint="automatic", explanation="Width x height, such as 3.4x3.2.")
+    dpi = Number(20, 2400, 0, 50).follow(300)
 
     def submit() -> bool:
         options: dict[str, Any] = {"dpi": dpi.value()}
@@ -193,18 +189,14 @@ def ask_diagram_movie(window: "Window") -> None:
     scenery = _scenery(window)
     if not scenery.regions:
         raise InputError("Movies of the diagram need four or more patterns.")
-    kind, frames, pixels = (
-        Choice(_MOVIES),
-        Number(1, 10_000, 0, 25).follow(125),
-        Number(100, 4320, 0, 120).follow(720),
-    )
+    kind = Choice(_MOVIES)
+    frames = Number(1, 10_000, 0, 25).follow(125)
+    pixels = Number(100, 4320, 0, 120).follow(720)
 
     def submit() -> bool:
         source = _scenery(window).source
-        options, name = (
-            _view(window) | {"frames": frames.value(), "pixels": pixels.value()},
-            kind.value,
-        )
+        options = _view(window) | {"frames": frames.value(), "pixels": pixels.value()}
+        name = kind.value
         return window.files.export(
             "Movie",
             ["mp4", "webm", "gif", "mkv", "png"],

@@ -32,6 +32,7 @@ from hopscape.engine.diagram.sections import Cut
 
 _DIRECTIONS = [*combinations(range(4), 1), (0, 1), (0, 2), (0, 3)]
 _TILTED = "tilted"
+_ROOM_FOR_TRENDS = 800  # pixels of height, where the solid stands above the cut
 
 
 class DiagramPanel(QWidget):
@@ -57,10 +58,8 @@ class DiagramPanel(QWidget):
             explanation="What is constant in the cut. A sum of two cuts parallel to two opposite "
             "edges. Shift-drag the tetrahedron to tilt it."
         )
-        self.level, self._value = (
-            Slider("Move the cut."),
-            Number(0, 1, 3, 0.01, "Where the cut lies."),
-        )
+        self.level = Slider("Move the cut.")
+        self._value = Number(0, 1, 3, 0.01, "Where the cut lies.")
         self._value.setPrefix("= ")
         self.explode = Slider("Draw the regions apart.")
         self.explode.setMaximumWidth(90)
@@ -78,19 +77,12 @@ class DiagramPanel(QWidget):
                 self._section,
             )
         )
-        self._lower = boxed(
-            column(self._cut_row, (_Beside(self.flat, self.summary), 1), self.readout)
-        )
+        self._beside = _Beside(self.flat, self.summary)
+        self._lower = boxed(column(self._cut_row, (self._beside, 1), self.readout))
         self._upper = self.solid or self.excuse
         self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.splitter.addWidget(self._upper)
         self.splitter.addWidget(self._lower)
-        self.splitter.setSizes([1000, 1050])
-        self._empty = label(
-            "One pattern has no phase diagram. Add another in the Patterns tab.", wrap=True
-        )
-        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._empty.hide()
         drop_downs = [
             _drop_down(title, menus[f"Diagram/{title}"]) for title in ("Compute", "Show", "Export")
         ]
@@ -103,7 +95,6 @@ class DiagramPanel(QWidget):
                 row((self.caption, 1), self._explode_row),
                 self._series_row,
                 (self.splitter, 1),
-                (self._empty, 1),
                 self.trends,
                 margin=4,
             )
@@ -128,9 +119,22 @@ class DiagramPanel(QWidget):
         if self.solid:
             self.solid.fit()
 
+    def share_room(self) -> None:
+        """Beside the solid, the cut needs more width: its numbers stand next to it."""
+        beside = self.splitter.orientation() == Qt.Orientation.Horizontal
+        self.splitter.setSizes([1000, 1500 if beside else 1050])
+
     def resizeEvent(self, _: Any) -> None:
         wide = self.width() > 1.25 * self.height()
-        self.splitter.setOrientation(Qt.Orientation.Horizontal if wide else Qt.Orientation.Vertical)
+        orientation = Qt.Orientation.Horizontal if wide else Qt.Orientation.Vertical
+        if orientation != self.splitter.orientation():
+            self.splitter.setOrientation(orientation)
+            self.share_room()
+        self._show_trends()
+
+    def _show_trends(self) -> None:
+        roomy = self.width() > self.height() or self.height() > _ROOM_FOR_TRENDS
+        self.trends.setVisible(bool(roomy and self._atlas.scenery and self._atlas.scenery.trends))
 
     def _on_state_changed(self) -> None:
         atlas, diagram = self._atlas, self._atlas.diagram
@@ -155,10 +159,8 @@ class DiagramPanel(QWidget):
             and not atlas.sweeping
             and any(len(one.samples) < one.target for one in atlas.series)
         ):
-            text, offers = (
-                "The sweep was stopped before its end.",
-                {"Resume": self._commands["refine"].trigger},
-            )
+            text = "The sweep was stopped before its end."
+            offers = {"Resume": self._commands["refine"].trigger}
         self.notice.say(text, offers)
         several = bool(atlas.series and len(atlas.series) > 1 and atlas.simulated)
         self._series_row.setVisible(several)
@@ -174,11 +176,11 @@ class DiagramPanel(QWidget):
     def _on_scenery_changed(self) -> None:
         scenery = self._atlas.scenery
         count = len(scenery.source.patterns) if scenery else 0
-        self.splitter.setVisible(bool(scenery))
-        self._empty.setVisible(not scenery)
         for widget in (self._upper, self._cut_row, self._explode_row):
             widget.setVisible(count > 3)
         self._section.setVisible(count > 4)
+        self._beside.arrange()
+        self._show_trends()
         self.caption.clear()
         if scenery:
             section = scenery.volume.section
@@ -197,10 +199,8 @@ class DiagramPanel(QWidget):
         self.direction.select(atlas.cut.corners if atlas.cut.corners in _DIRECTIONS else _TILTED)
         if flat and atlas.scenery:
             self._value.follow(atlas.cut.level * flat.section.free)
-            held, tilt = (
-                held_text(flat.section),
-                self.direction.value == _TILTED and cut_title(flat),
-            )
+            held = held_text(flat.section)
+            tilt = self.direction.value == _TILTED and cut_title(flat)
             lines = [atlas.scenery.note, held and f"Held: {held}", tilt and f"Cut: {tilt}"]
             self.caption.setText("\n".join(filter(None, lines)))
 
@@ -246,20 +246,24 @@ class _Beside(QWidget):
 
     def __init__(self, view: QWidget, numbers: QWidget) -> None:
         super().__init__()
-        self._numbers = scrolling(numbers)
+        self._numbers, self._content = scrolling(numbers), numbers
         self._box = row((view, 1), self._numbers)
         self._box.setSizeConstraint(self._box.SizeConstraint.SetNoConstraint)
         self.setLayout(self._box)
         self.setMinimumSize(420, 150)
 
     def resizeEvent(self, _: Any) -> None:
-        tall, metrics = self.height() > 0.9 * self.width(), self.fontMetrics()
-        directions = self._box.Direction
+        self.arrange()
+
+    def arrange(self) -> None:
+        metrics, directions = self.fontMetrics(), self._box.Direction
+        needed = self._content.minimumSizeHint().width()
+        wide = max(metrics.horizontalAdvance("0" * 32), needed + metrics.height() + 2)
+        high = 11 * metrics.lineSpacing()
+        tall = min(self.width(), self.height() - high) > min(self.width() - wide, self.height())
         self._box.setDirection(directions.TopToBottom if tall else directions.LeftToRight)
-        self._numbers.setFixedSize(
-            self.width() if tall else metrics.horizontalAdvance("0" * 32),
-            10 * metrics.lineSpacing() if tall else self.height(),
-        )
+        wide = min(wide, self.width() - 200)
+        self._numbers.setFixedSize(*((self.width(), high) if tall else (wide, self.height())))
 
 
 def _drop_down(title: str, menu: QMenu) -> QToolButton:

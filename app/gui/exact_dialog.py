@@ -28,11 +28,9 @@ class ExactDialog(QDialog):
         self._jobs, self._sampler = jobs, sampler
         self._latest: list[Bounds] = []
         self._job = Job("", self._work, self._on_done)
-        self.text, self.picture, self._bar = (
-            label(sampler.warning, wrap=True),
-            label(),
-            QProgressBar(),
-        )
+        self.text = label(sampler.warning, wrap=True)
+        self.picture = label()
+        self._bar = QProgressBar()
         self.picture.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._bar.setFormat(f"%p % of the limit of {sampler.limit} sweeps")
         self._bar.setValue(0)

@@ -24,12 +24,15 @@ from hopscape.engine.lattice.pattern_files import (
     pattern_paths,
     save_patterns,
 )
+from hopscape.engine.lattice.patterns import random_patterns
 from hopscape.engine.lattice.recording import open_recording, save_recording
+from hopscape.engine.lattice.schedule import Change
 
 if TYPE_CHECKING:
     from hopscape.app.gui.window import Window
 
 _RECENT = 10
+_NEW_STEPS = 20_000_000
 _PATTERN_FILES = "*.txt *.csv *.tsv *.npy *.png *.pbm"
 _TYPES = {
     "toml": "Experiment",
@@ -81,8 +84,7 @@ class Files(QObject):
             "shapes",
             "schedule",
         )
-        strokes = [[change for change in one.changes if change.stroke] for one in (now, saved)]
-        return strokes[0] != strokes[1] or any(
+        return _drawn(now) != _drawn(saved) or any(
             getattr(now, key) != getattr(saved, key) for key in design
         )
 
@@ -114,26 +116,33 @@ class Files(QObject):
             experiment = load_experiment(source) if recording is None else recording.experiment
             if not self.may_discard():
                 return False
-            self.path, self._saved = (
-                None if source.casefold() in preset_names() else source,
-                experiment,
-            )
+            self.path = None if source.casefold() in preset_names() else source
+            self._saved = experiment
             if recording is not None:
                 self._recorded = max((recording.position, *recording.steps))
                 workspace.open_recording(source, experiment)
             else:
                 workspace.load(experiment)
             self._atlas.follow_model()
+            self._window.reveal_lattice()
         if Path(source).is_file():
             self._remember(source)
         return True
+
+    def start_anew(self) -> None:
+        """Open an untitled experiment, with three random patterns to redraw."""
+        if self.may_discard():
+            self._load(Experiment(patterns=random_patterns(3, seed=2), steps=_NEW_STEPS))
+            self._atlas.follow_model()
+            self._window.reveal_lattice()
+            self._window.tabs.setCurrentIndex(1)
 
     def import_patterns(self, *sources: str) -> None:
         """Put a pattern set into the present experiment. Undo brings the old one back."""
         patterns, clean = load_patterns(list(sources)), not self.unsaved and not self.path
         if clean:  # a preset's scene was made for its own patterns
             beta, title = self._workspace.conditions.beta, Path(sources[0]).stem
-            self._saved = Experiment(title=title, patterns=patterns, beta=beta, steps=20_000_000)
+            self._saved = Experiment(title=title, patterns=patterns, beta=beta, steps=_NEW_STEPS)
             self._workspace.load(self._saved, undoable=self._workspace.picture is not None)
         else:
             self._workspace.edit(lambda experiment: fitted(experiment, patterns))
@@ -300,3 +309,9 @@ class Files(QObject):
 
     def _written(self, *paths: PathLike) -> None:
         self._window.say("Wrote " + ", ".join(map(str, paths)))
+
+
+def _drawn(experiment: Experiment) -> list[Change]:
+    """Return the brush strokes, without those that cover the whole lattice, as a quench does."""
+    whole = 2 * max(experiment.size)
+    return [one for one in experiment.changes if one.stroke and one.stroke.radius < whole]

@@ -11,7 +11,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from hopscape.app.gui.start import lasting
-from hopscape.engine.errors import Cancelled
+from hopscape.engine.errors import Cancelled, stop_if_set
 
 
 @dataclass(eq=False)
@@ -37,8 +37,7 @@ class Job:
     def report(self, done: float, total: float) -> None:
         """Note progress, from the job's thread. Raises `Cancelled` once it has been cancelled."""
         self.progress = done / max(total, 1)
-        if self.cancel.is_set():
-            raise Cancelled
+        stop_if_set(self.cancel)
 
 
 @cache

@@ -33,7 +33,7 @@ from hopscape.engine.lattice.model import MAX_FIELD, MAX_RADIUS
 _BETA_RANGE = (0.01, 10.0)  # the slider is logarithmic between these, with 0 and ∞ at its ends
 _BETA_TIP = (
     "The inverse temperature. A flip that costs energy ΔE is accepted with probability "
-    "exp(−βΔE), so large β is cold. Type 0 to inf."
+    "exp(−βΔE), so large β is cold. Type 0 to inf; the arrow keys move the slider finely."
 )
 
 
@@ -74,10 +74,8 @@ class Weights(QWidget):
             explanation = (
                 f"{alpha_symbol(k)}: the weight with which {name} is stored in the couplings."
             )
-            picture, title = (
-                label(),
-                label(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, 64)),
-            )
+            picture = label()
+            title = label(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, 64))
             picture.setPixmap(cell_pixmap(patterns[k], self._workspace.colours[k], 25))
             title.setToolTip(tip(name))
             slider, number = Slider(explanation), Number(0, 1, 3, 0.01, explanation)
@@ -105,6 +103,7 @@ class ModelPanel(QWidget):
         self._workspace, self.weights = workspace, Weights(workspace)
         self.beta_slider, self.beta = Slider(_BETA_TIP), Entry(explanation=_BETA_TIP)
         self.beta.setFixedWidth(62)
+        self.beta_slider.setSingleStep(2)  # fine enough to cross a critical point
         self.boundary = Choice(
             explanation="What the edge sees: a frozen frame that continues a pattern, the opposite "
             "edge (periodic), or nothing (free)."

@@ -119,6 +119,7 @@ class PatternPanel(QWidget):
                 row(
                     self.add,
                     self.remove,
+                    button("Clear", "Blank the selected pattern, to draw it anew.", self._on_clear),
                     button("Random…", "Make a set with a chosen correlation.", self._ask_random),
                 ),
                 (self.editor, 1),
@@ -195,6 +196,11 @@ class PatternPanel(QWidget):
         cells = np.array(self._patterns)
         cells[self._selected, y, x] = value
         self._use(cells, self._patterns.names, gesture=gesture)
+
+    def _on_clear(self) -> None:
+        cells = np.array(self._patterns)
+        cells[self._selected] = -1
+        self._use(cells, self._patterns.names)
 
     def _on_renamed(self, name: str) -> None:
         names = list(self._patterns.names)

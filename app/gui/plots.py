@@ -61,7 +61,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         if self._steps:
             self.setXRange(0, max([10, *x[-1:]]), padding=0.01)
         for k, (curve, colour) in enumerate(zip(self.curves, colours, strict=False)):
-            curve.setData(x, values[:, k], pen=pg.mkPen(qcolour(colour), width=2), connect="finite")
+            pen = pg.mkPen(qcolour(colour), width=2 * self.devicePixelRatioF())
+            curve.setData(x, values[:, k], pen=pen, connect="finite")
             if errors is not None and (known := np.isfinite(errors[:, k])).sum() > 1:
                 edges = (
                     pg.PlotCurveItem(x[known], (values + sign * errors)[known, k])

@@ -104,10 +104,8 @@ class StudyPanel(QWidget):
         name, workspace = self._name, self._window.workspace
         if job := self._running.get(name):
             return job.cancel.set()
-        study, experiment = (
-            self._studies[name],
-            workspace.experiment.overridden(**workspace.conditions._asdict()),
-        )
+        study = self._studies[name]
+        experiment = workspace.experiment.overridden(**workspace.conditions._asdict())
         try:
             texts = {key: entry.text() for key, entry in self.entries[name].items()}
             settings = read_settings(study, texts, lambda one: one.title)

@@ -17,7 +17,7 @@ from hopscape.engine.arrays import Floats
 from hopscape.engine.diagram.mean_field import MeanField
 
 _BUTS = {
-    "mosaic": "but only in a mosaic",
+    "mosaic": "in a mosaic of phases",
     "mixture": "but a mixture wins",
     "disorder": "but only in disorder",
 }
@@ -49,13 +49,12 @@ class Summary(QLabel):
         count, point = len(report["names"]), report["coexistence"]
         errors = report["volume_errors"] or [0] * count
         rows = [
-            "<tr><td></td><td>Volume, "
-            f"%&nbsp;&nbsp;&nbsp;</td><td>{'Point, α' if point else ''}</td></tr>"
+            f"<tr><td></td><td>Volume,&nbsp;%&nbsp;</td><td>{'Point, α' if point else ''}</td></tr>"
         ]
         for k, name in enumerate(report["names"]):
             swatch = f'<span style="color: {qcolour(self._atlas.colours[k]).name()}">■</span>'
             weight = with_error(point[k], report["coexistence_error"][k], 4) if point else ""
-            shown = html.escape(name if len(name) < 11 else name[:9] + "…")
+            shown = html.escape(name if len(name) < 9 else name[:7] + "…")
             cells = (
                 f"{swatch} {shown}",
                 with_error(100 * report["volumes"][k], 100 * errors[k], 1),
@@ -157,7 +156,6 @@ class TrendPlots(QWidget):
 
     def _show(self) -> None:
         trends = self._atlas.scenery and self._atlas.scenery.trends
-        self.setVisible(bool(trends))
         if not trends:
             return
         while self._extras:

@@ -24,10 +24,8 @@ class Transport(QWidget):
     def __init__(self, workspace: Workspace, commands: dict[str, QAction]) -> None:
         super().__init__()
         self._workspace, self._commands = workspace, commands
-        self.speed, self._rate = (
-            Slider("Steps a second; at the right end, as fast as possible."),
-            label(),
-        )
+        self.speed = Slider("Steps a second; at the right end, as fast as possible.")
+        self._rate = label()
         self._rate.setFixedWidth(self.fontMetrics().horizontalAdvance("8.88·10⁸/s "))
         self.stop = Choice(
             {None: "Run on", "step": "Until step", WON: "Until won"},

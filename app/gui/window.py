@@ -80,7 +80,7 @@ class Window(QMainWindow):
         self.commands, self._menus = commands.build(self)
         menus = self._menus
         recent = menus["File"].addMenu("Open recent")
-        menus["File"].insertMenu(menus["File"].actions()[2], recent)
+        menus["File"].insertMenu(menus["File"].actions()[3], recent)
         recent.aboutToShow.connect(lambda: self.files.list_recent(recent))
 
         self.model = ModelPanel(self.workspace, self.commands)
@@ -131,6 +131,7 @@ class Window(QMainWindow):
             self.workspace.set_running(False)
         self._pages.setCurrentWidget(self.networks if networks else self._columns)
         quietly(self.switch, self.switch.setCurrentIndex, int(networks))
+        self._entitle()
         for name in ("Edit", "Run", "Diagram", "Studies"):
             self._menus[name].menuAction().setVisible(not networks)
         for action in [*self._menus["File"].actions(), *self._menus["View"].actions()]:
@@ -171,8 +172,9 @@ class Window(QMainWindow):
 
     def arrange(self, arrangement: str) -> None:
         self.arrangement = arrangement
-        self._middle.setVisible(arrangement != "diagram")
-        self.diagram.setVisible(arrangement != "lattice")
+        alone = len(self.workspace.experiment.patterns) < 2  # one pattern has no diagram
+        self._middle.setVisible(arrangement != "diagram" or alone)
+        self.diagram.setVisible(arrangement != "lattice" and not alone)
 
     def make_room(self) -> None:
         """Give a series the whole window: with its plots it does not fit beside the lattice."""
@@ -180,13 +182,17 @@ class Window(QMainWindow):
             self.arrange("diagram")
             self.say("Ctrl+1 brings the lattice back.")
 
+    def reveal_lattice(self) -> None:
+        if self.arrangement == "diagram":
+            self.arrange("both")
+
     def reset_layout(self) -> None:
         self.arrange("both")
         self.setWindowState(Qt.WindowState.WindowNoState)
         self.resize(QSize(*_SIZE).boundedTo(self.screen().availableSize()))
         self._columns.setSizes(_COLUMNS)
         self._middle.setSizes(_ROWS)
-        self.diagram.splitter.setSizes([1000, 1050])
+        self.diagram.share_room()
 
     def toggle_recording(self) -> None:
         first, self.recording_from = self.recording_from, None
@@ -324,6 +330,7 @@ class Window(QMainWindow):
         self._title.setText(experiment.title or "Untitled")
         self._description.setText(experiment.description[:400])
         self._description.setVisible(bool(experiment.description))
+        self.arrange(self.arrangement)
 
     def _on_pictured(self) -> None:
         if snapshot := self.workspace.snapshot:
@@ -331,8 +338,12 @@ class Window(QMainWindow):
                 self.jobs.go_ahead.set()
             self.commands["undo"].setEnabled(snapshot.can_undo)
             self.commands["redo"].setEnabled(snapshot.can_redo)
+        self._entitle()
+
+    def _entitle(self) -> None:
         name = Path(self.files.path).name if self.files.path else self._title.text()
-        self.setWindowTitle(f"{name}{' •' * self.files.unsaved} – Hopscape")
+        name = "Networks" if self.switch.currentIndex() else name + " •" * self.files.unsaved
+        self.setWindowTitle(f"{name} – Hopscape")
 
     def _on_restarted(self) -> None:
         if self.recording_from is not None:

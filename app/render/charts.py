@@ -11,7 +11,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from hopscape.app.render.colours import legible, pattern_colours
+from hopscape.app.render.colours import PATTERN_COLOURS, legible, pattern_colours
 from hopscape.app.render.descriptions import describe
 from hopscape.app.render.findings import Findings, Panel
 from hopscape.app.render.paper import FIGURE_ENDINGS, figure_file
@@ -20,7 +20,6 @@ from hopscape.engine.arrays import Floats
 from hopscape.engine.files import PathLike, ending
 
 FINDINGS_ENDINGS = (*FIGURE_ENDINGS, ".csv")
-_ORDER = [2, 0, 1, 4, 6, 5, 7, 8]  # of the pattern colours, without the yellow
 
 
 def save_findings(
@@ -44,7 +43,7 @@ def _grid(findings: Findings) -> tuple[int, int]:
 
 def draw_findings(findings: Findings, figure: Figure) -> None:
     dark = sum(to_rgb(figure.get_facecolor())) < 1.5
-    colours = legible(pattern_colours(9)[_ORDER], dark)
+    colours = legible(pattern_colours(len(PATTERN_COLOURS)), dark)
     keys: dict[str, Any] = {}
     for number, panel in enumerate(findings.panels, 1):
         axes = figure.add_subplot(*_grid(findings), number)

@@ -23,7 +23,7 @@ from hopscape.app.render.flat import (
     theory_lines,
 )
 from hopscape.app.render.solid import LINE_STYLES, Camera, Look, Scene
-from hopscape.app.render.words import OUTCOMES, POINT_NAMES
+from hopscape.app.render.words import OUTCOMES, POINT_NAMES, alpha_symbol
 from hopscape.engine.arrays import Floats
 from hopscape.engine.diagram.diagram import Diagram
 from hopscape.engine.diagram.phases import DOUBTS, Point
@@ -144,15 +144,16 @@ def draw_scene(
     inks = legible(colours)
     for place, k in scene.labels:
         x, y, _ = place @ view
+        side = int(np.digitize(x, [-0.35, 0.35])) if len(names[k]) > 3 else 1
         box = {"fc": (1, 1, 1, 0.85), "ec": "none", "boxstyle": "round,pad=0.15"}
         axes.text(
-            x,
+            x - 0.04 * (side - 1),
             y,
             names[k],
             c=inks[k],
             weight="bold",
             size="large",
-            ha="center",
+            ha=("right", "center", "left")[side],
             va="center",
             bbox=box,
         )
@@ -163,8 +164,8 @@ def draw_scene(
 def add_legend(figure: Figure, names: Sequence[str], colours: Floats, used: set[str]) -> None:
     """Explain the colours, and those of DOUBTS, "theory" and the point's kinds that are `used`."""
     entries: list[tuple[Any, str]] = [
-        (Patch(fc=colour, ec=INK, lw=0.4), name)
-        for colour, name in zip(colours, names, strict=True)
+        (Patch(fc=colour, ec=INK, lw=0.4), f"{name} ({alpha_symbol(k)})")
+        for k, (colour, name) in enumerate(zip(colours, names, strict=True))
     ]
     for doubt, fade, hatch in zip(DOUBTS, FADES, _HATCHES, strict=True):
         if doubt in used:
@@ -188,13 +189,18 @@ def add_legend(figure: Figure, names: Sequence[str], colours: Floats, used: set[
     entries += [
         (Line2D([], [], **_star()), name) for kind, name in POINT_NAMES.items() if kind in used
     ]
+    add_legend_rows(figure, entries, len(names))
+
+
+def add_legend_rows(figure: Figure, entries: list[tuple[Any, str]], named: int) -> None:
+    """Wrap (handle, text) entries under a figure, with a new row after the first `named`."""
     # A legend a row, since one legend would align its entries in ragged columns.
     em = rcParams["font.size"] / 72
     rows: list[list[tuple[Any, str]]] = []
     room = 0.0
     for number, entry in enumerate(entries):
         width = em * (3.4 + 0.56 * len(entry[1]))
-        if width > room or (number == len(names) and len(entries) > number + 1):
+        if width > room or (number == named and len(entries) > number + 1):
             rows.append([])
             room = figure.get_figwidth()
         rows[-1].append(entry)

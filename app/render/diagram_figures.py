@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from hopscape.app.render.colours import legible, pattern_colours
-from hopscape.app.render.diagram_drawing import add_legend, draw_flat, draw_scene
+from hopscape.app.render.diagram_drawing import add_legend, add_legend_rows, draw_flat, draw_scene
 from hopscape.app.render.flat import cut_title, held_text
 from hopscape.app.render.paper import figure_file
 from hopscape.app.render.solid import Camera, Look, build_scene, removed_part
@@ -236,4 +236,4 @@ def save_series_plot(
             Line2D([], [], c="0.3", marker="o", ms=4, ls="", mfc=fill) for fill in ("0.3", "white")
         ]
         texts = [*names, POINT_NAMES["coexistence"], "a phase does not survive"]
-        figure.legend(handles, texts, loc="outside lower center", ncols=min(len(texts), 6))
+        add_legend_rows(figure, list(zip(handles, texts, strict=True)), len(names))

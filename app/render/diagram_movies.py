@@ -17,7 +17,7 @@ from hopscape.app.render.solid import Camera
 from hopscape.engine.diagram.exports import origin
 from hopscape.engine.diagram.phases import PhaseMap
 from hopscape.engine.diagram.sections import Flat
-from hopscape.engine.errors import Cancelled, whole
+from hopscape.engine.errors import stop_if_set, whole
 from hopscape.engine.files import PathLike
 
 Progress = Callable[[int, int], None]
@@ -44,10 +44,8 @@ def save_cut_movie(source: PhaseMap, target: PathLike, **options: Any) -> None:
 
     def draw(subject: Subject, figure: Figure, part: float) -> None:
         cut = subject.plane.at(0.01 + 0.96 * part)
-        solid, flat = (
-            figure.add_axes((0.01, 0.11, 0.5, 0.78)),
-            figure.add_axes((0.57, 0.19, 0.37, 0.64)),
-        )
+        solid = figure.add_axes((0.01, 0.11, 0.5, 0.78))
+        flat = figure.add_axes((0.57, 0.19, 0.37, 0.64))
         used = subject.draw_solid(solid, subject.camera, cut) - {"faded"}
         subject.draw_cut(flat, cut)
         # The legend must not flicker, so it explains whatever any cut may show.
@@ -76,8 +74,7 @@ def _film(
 
     def images() -> Iterator[Image.Image]:
         for number in range(count):
-            if cancel and cancel.is_set():
-                raise Cancelled
+            stop_if_set(cancel)
             with styled():
                 canvas = FigureCanvasAgg(Figure((_HEIGHT * aspect, _HEIGHT), dpi))
                 draw(subject, canvas.figure, number / count)

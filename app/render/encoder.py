@@ -88,15 +88,15 @@ def _encode(
     container: Any, codec: _Codec, images: Iterable[Image.Image], fps: int, palette: Array | None
 ) -> None:
     stream = container.add_stream(codec.name, fps, dict(codec.options))
-    stream.pix_fmt, stream.thread_type = codec.pixels, "AUTO"
+    context = stream.codec_context
+    context.pix_fmt, context.thread_type = codec.pixels, "AUTO"
     if codec.pixels == "yuv420p":
-        context = stream.codec_context
         context.colorspace = context.color_primaries = context.color_trc = _BT709
         context.color_range = _LIMITED_RANGE
     for number, image in enumerate(images):
         frame = _video_frame(image, codec.pixels, palette)
         if not number:
-            stream.width, stream.height = frame.width, frame.height
+            context.width, context.height = frame.width, frame.height
         frame.pts, frame.time_base = number, Fraction(1, fps)
         container.mux(stream.encode(frame))
     container.mux(stream.encode())
@@ -122,7 +122,8 @@ def _video_frame(image: Image.Image, pixels: str, palette: Array | None) -> Any:
         colours = np.frombuffer(bytes(image.getpalette() or ()), np.uint8).reshape(-1, 3)
         table = np.full((256, 4), 255, np.uint8)
         table[: len(colours), 1:] = colours
-        return VideoFrame.from_ndarray((np.asarray(image), table), format="pal8")  # type: ignore[arg-type]
+        planes: Any = np.asarray(image), table
+        return VideoFrame.from_ndarray(planes, format="pal8")
     array = np.asarray(image.convert("RGB"))
     if pixels == "bgr0":
         return VideoFrame.from_ndarray(array, format="rgb24")

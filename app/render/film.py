@@ -92,20 +92,16 @@ def save_strip(
 
     if not 1 <= len(steps) <= MAX_STILLS:
         raise InputError(f"A strip has 1 to {MAX_STILLS} stills, not {len(steps)}.")
-    style, names, (rows, cols) = (
-        _coloured(style, experiment),
-        experiment.patterns.names,
-        experiment.size,
-    )
+    style = _coloured(style, experiment)
+    names = experiment.patterns.names
+    rows, cols = experiment.size
     down = math.ceil(len(steps) / 4)
     across = math.ceil(len(steps) / down)
     wide, high = 2.4 * max(cols / max(rows, cols), 0.5), 2.4 * max(rows / max(rows, cols), 0.2)
     size = (max(across * wide, 4), down * (high + 0.25) + 0.6 + 0.2 * (len(names) // 5))
     with figure_file(target, size, dpi, _origin(experiment, steps)) as figure:
-        scale, stride = (
-            (4 if style.contours and rows * cols < 1e6 else 1),
-            1 + max(rows, cols) // 2049,
-        )
+        scale = 4 if style.contours and rows * cols < 1e6 else 1
+        stride = 1 + max(rows, cols) // 2049
         for number, frame in enumerate(frames or Run(experiment).frames(steps, kept, cancel), 1):
             axes = figure.add_subplot(down, across, number)
             codes = lattice_codes(frame, style, scale, stride)

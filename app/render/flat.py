@@ -124,8 +124,10 @@ def side_labels(flat: Flat, spacing: float) -> tuple[list[Label], list[Label]]:
             np.arange(np.ceil(alphas[i, k] / step - 1e-4), alphas[j, k] / step + 1e-4) * step
         ):
             along = (value - alphas[i, k]) / growth[k]
-            # Near a corner a tick would run into the next side's.
-            if along * length < length - spacing * 0.3:
+            # Near a corner a tick would run into the next side's, or read as the weight of the
+            # pattern that is named there.
+            named = len(flat.section.chosen) == 3 and along < 1e-6
+            if along * length < length - spacing * 0.3 and not named:
                 ticks.append(Label(start + along * side, level, f"{abs(value):.4g}", k))
         titles.append(Label(start + side / 2, outward, alpha_symbol(k), k))
     return ticks, titles

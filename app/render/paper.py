@@ -1,5 +1,6 @@
 """What all print figures share: their style, their size and their saving."""
 
+import io
 import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -57,8 +58,10 @@ def figure_file(
         figure = Figure((width, height), dpi, layout="constrained")
         yield figure
         metadata = {"Subject" if suffix == ".pdf" else "Description": json.dumps(origin)}
+        drawn = io.BytesIO()  # matplotlib's PDF writer hides a full disk behind another error
+        figure.savefig(drawn, format=suffix[1:], metadata=metadata)
         with replacing(target) as scratch:
-            figure.savefig(scratch, format=suffix[1:], metadata=metadata)
+            scratch.write_bytes(drawn.getbuffer())
 
 
 def figure_pixels(

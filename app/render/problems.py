@@ -71,10 +71,8 @@ def save_search(
         now = glimpses[index]
         figure.set_layout_engine("none")
         draw_plan(now.problem, figure.add_axes((0.07, 0.1, 0.52, 0.78)), now.plan)
-        units, plot = (
-            figure.add_axes((0.68, 0.55, 0.29, 0.33)),
-            figure.add_axes((0.7, 0.1, 0.27, 0.36)),
-        )
+        units = figure.add_axes((0.68, 0.55, 0.29, 0.33))
+        plot = figure.add_axes((0.7, 0.1, 0.27, 0.36))
         units.imshow(
             now.picture, "Greys", vmin=0, vmax=1, aspect="auto", interpolation="antialiased"
         )
@@ -118,10 +116,8 @@ def _tour(tour: Tour, axes: Axes, plan: Array) -> None:
 
 @draw_plan.register
 def _colouring(graph: Colouring, axes: Axes, plan: Array) -> None:
-    places, clashing = (
-        _sprung(graph.vertices, graph.edges.astype(np.int64).tobytes()),
-        graph.clashes(plan),
-    )
+    places = _sprung(graph.vertices, graph.edges.astype(np.int64).tobytes())
+    clashing = graph.clashes(plan)
     _draw_edges(axes, places, graph.edges, clashing, "share a colour")
     fills = np.r_[_many_colours(graph.colours), np.ones((2, 3))][plan]
     axes.scatter(

@@ -112,18 +112,14 @@ class _Work:
     def __init__(
         self, folder: Path, patterns: PatternSet, quick: bool, seed: int, effort: Effort
     ) -> None:
-        self.folder, self.patterns, self.quick, self.seed, self.effort = (
-            folder,
-            patterns,
-            quick,
-            seed,
-            effort,
-        )
+        self.folder = folder
+        self.patterns = patterns
+        self.quick = quick
+        self.seed = seed
+        self.effort = effort
         self.dpi = 60 if quick else 150
-        settings, manifest = (
-            {"patterns": patterns.drawings(), "quick": quick, "seed": seed},
-            folder / "settings.json",
-        )
+        settings = {"patterns": patterns.drawings(), "quick": quick, "seed": seed}
+        manifest = folder / "settings.json"
         with reading(folder):
             folder.mkdir(parents=True, exist_ok=True)
             if not manifest.exists() and any(

@@ -33,11 +33,7 @@ class SmoothFill:
         points, values, counts = _pooled(alphas @ self._basis, values)
         smoothing = min(_SMOOTHING[min(alphas.shape[1], 4)], _ROUGH_SMOOTHING if rough else np.inf)
         self._spline = scipy.interpolate.RBFInterpolator(
-            points,
-            values,
-            kernel="cubic",
-            degree=1,
-            smoothing=smoothing / counts,
+            points, values, kernel="cubic", degree=1, smoothing=smoothing / counts
         )
 
     def __call__(self, alphas: Floats) -> Floats:

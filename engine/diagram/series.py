@@ -59,11 +59,9 @@ class Series(tuple[Diagram, ...], Pictured):
             if len(diagram.samples) == diagram.target:
                 point = diagram.coexistence(method)
                 if point.alpha is not None:
-                    table[0, row], table[1, row], coexists[row] = (
-                        point.alpha,
-                        point.error,
-                        point.coexists,
-                    )
+                    table[0, row] = point.alpha
+                    table[1, row] = point.error
+                    coexists[row] = point.coexists
                 table[2:, row] = diagram.volumes(), diagram.volume_errors()
         finite = [value for value in self.values if 0 < value < np.inf] or [1.0]
         positions = np.log(np.clip(self.values, min(finite) / 2, max(finite) * 2))

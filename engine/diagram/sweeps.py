@@ -20,7 +20,7 @@ from hopscape.engine.diagram.sample import Sample
 from hopscape.engine.diagram.series import Series
 from hopscape.engine.diagram.settings import Settings, Stage
 from hopscape.engine.diagram.workers import Submit, cluster, threads
-from hopscape.engine.errors import Cancelled, InputError
+from hopscape.engine.errors import InputError, stop_if_set
 from hopscape.engine.files import PathLike
 from hopscape.engine.lattice.patterns import PatternSet
 
@@ -184,8 +184,7 @@ def _run_rounds(
     def wait_for(end: int) -> None:
         for number in range(end):
             while number not in found:
-                if cancel.is_set():
-                    raise Cancelled
+                stop_if_set(cancel)
                 try:
                     ready = [finished.get(timeout=0.05)]
                 except Empty:

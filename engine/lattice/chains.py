@@ -61,10 +61,8 @@ class FieldChain:
         )
         step, flips = clock.tolist()
         if step < last:
-            anchor, end = (
-                Checkpoint.packing(step, flips, self.spins()),
-                step + max(8, _SHORTEST_STRETCH // self._epoch) * self._epoch,
-            )
+            anchor = Checkpoint.packing(step, flips, self.spins())
+            end = step + max(8, _SHORTEST_STRETCH // self._epoch) * self._epoch
             self._stretch = anchor, skipping.Skipper(self._sites, *tabled, key, step, end)
 
     def spins(self) -> Spins:

@@ -22,10 +22,10 @@ from hopscape.engine.chance import (
     tolerance,
     tolerance_edges,
 )
-from hopscape.engine.errors import Cancelled, Unfinished, number, whole
+from hopscape.engine.errors import Unfinished, number, stop_if_set, whole
 from hopscape.engine.jit import kernel, rarely
 from hopscape.engine.lattice.grid import Grid
-from hopscape.engine.lattice.model import Model, neighbour_offsets
+from hopscape.engine.lattice.model import Model, neighbour_offsets, ordering_beta
 from hopscape.engine.randomness import Stream, checked_seed, derive
 
 EXACT = "exact"
@@ -101,7 +101,7 @@ class ExactSampler:
                 f"β = {self.beta:g} is too high for the bounding chain, which for these weights "
                 f"finishes only below about {self.highest_beta:.3g}."
             )
-        ordered = self.beta > (1 + 0.76 / self.model.radius**1.2) * self.highest_beta
+        ordered = self.beta > ordering_beta(1 / self.highest_beta, self.model.radius)
         # Inside a frame, the opposite phase shrinks by about 2 R^1.5 sites a sweep.
         slow = self.grid.frame_cell is None or self.grid.sites > self.model.radius**1.5 * self.limit
         if self.monotone and ordered and slow and not self.model.field and self.grid.sites > 16:
@@ -120,8 +120,7 @@ class ExactSampler:
         """Return the read-only sample, or raise `Unfinished`."""
         if (spins := _samples.get(self._identity)) is None:
             for bounds in self.melt():
-                if cancel and cancel.is_set():
-                    raise Cancelled
+                stop_if_set(cancel)
                 spins = bounds.spins
         assert spins is not None
         return spins
@@ -201,18 +200,14 @@ def _sweep(
                         if inner
                         else ys[y + offsets[j, 0]] * width + xs[x + offsets[j, 1]]
                     )
-                    code, weight = (
-                        flat[np.uint64(at)] & 3,
-                        weights[np.uint64(cell_row), np.uint64(cell_col), j],
-                    )
+                    code = flat[np.uint64(at)] & 3
+                    weight = weights[np.uint64(cell_row), np.uint64(cell_col), j]
                     centre += weight * known[code]
                     doubt += abs(weight) * unknown[code]
                 counter += INCREMENT
                 bits = draw(counter)
-                high, low = (
-                    edges[bits >> BUCKET_SHIFT],
-                    edges[(bits >> BUCKET_SHIFT) + np.uint64(1)],
-                )
+                high = edges[bits >> BUCKET_SHIFT]
+                low = edges[(bits >> BUCKET_SHIFT) + np.uint64(1)]
                 least, most = centre - doubt, centre + doubt
                 if rarely(((low <= least) & (least <= high)) | ((low <= most) & (most <= high))):
                     high = tolerance(fraction(bits), True)

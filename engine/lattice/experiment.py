@@ -64,6 +64,7 @@ class Experiment(Record, Pictured):
 
     _size = field_validator("size", mode="before")(lambda size: checked_size(size))
     _seed = field_validator("seed", mode="before")(lambda seed: checked_seed(seed))
+    _beta = field_validator("beta", mode="before")(lambda beta: checked_beta(beta))
     _rule = field_validator("rule", mode="before")(lambda rule: choice("rule", rule, RULES))
 
     @model_validator(mode="after")
@@ -75,7 +76,10 @@ class Experiment(Record, Pictured):
             for _, value in getattr(self.schedule, name):
                 self.check({name: value})
         for change in self.changes:
-            self._check_change(change)
+            try:
+                self._check_change(change)
+            except InputError as error:
+                raise InputError(f"In the change at step {change.step}: {error}") from None
         if any(after.step < before.step for before, after in pairwise(self.changes)):
             raise InputError("changes must be in the order of their steps.")
         return self

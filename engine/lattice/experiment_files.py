@@ -1,5 +1,6 @@
 """Experiments as TOML, for people to edit. Every preset is one. See docs/files.md."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,14 @@ from hopscape.engine.lattice.shapes import mask_from_file
 
 FORMAT = 1
 _CASE_FREE = ("kind", "rule")
+_SLIPS = {
+    "[−–]": "Write a minus as a hyphen, -.",
+    "[“”‘’]": 'Use straight quotes, ".',
+    ";": "Part values by commas, not semicolons, and use decimal points.",
+    r"=\s*-?\d+,\d": "Use a decimal point, not a comma.",
+    r"^\s*[^\W\d][^=]*$": "A setting is name = value; start a title or note with #.",
+    r"=\s*[^\W\d]": 'Put text in quotes, as in rule = "heat-bath".',
+}
 
 
 def preset_names() -> list[str]:
@@ -51,7 +60,7 @@ def parse_experiment(text: str, folder: Path = Path()) -> Experiment:
     try:
         values = _lower_keys(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"this is not valid TOML: {error}.") from None
+        raise InputError(f"this is not valid TOML: {error}.{_advice(text, error)}") from None
     if not values:
         raise InputError("the file holds no settings.")
     if (version := values.pop("format", FORMAT)) != FORMAT:
@@ -66,6 +75,13 @@ def parse_experiment(text: str, folder: Path = Path()) -> Experiment:
         if isinstance(shape, dict) and "file" in shape:
             shape["mask"] = mask_from_file(folder / str(shape.pop("file")))
     return Experiment(**values)
+
+
+def _advice(text: str, error: Exception) -> str:
+    """Name what is wrong in the line that the parser points to, if it is a usual slip."""
+    place = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
+    return next((f" {advice}" for slip, advice in _SLIPS.items() if re.search(slip, line)), "")
 
 
 def _lower_keys(value: Any, key: str = "") -> Any:

@@ -8,10 +8,12 @@ import numpy as np
 
 from hopscape.engine.arrays import Floats
 from hopscape.engine.csv_files import write_csv
+from hopscape.engine.errors import InputError
 from hopscape.engine.files import PathLike
 from hopscape.engine.lattice.experiment import Experiment
 from hopscape.engine.lattice.experiment_files import experiment_values
 from hopscape.engine.lattice.frame import Frame
+from hopscape.engine.pictured import Pictured
 
 # Each quantity's name, and its description with the unit.
 QUANTITIES = {
@@ -26,7 +28,7 @@ _PER_PATTERN = ("shares", "distances", "overlaps")
 
 
 @dataclass(frozen=True, eq=False)
-class History:
+class History(Pictured):
     """Measurements at rising `steps`. `values[name]` is (n, 1), or (n, K) with one a pattern.
 
     For a mean over seeds, `errors` has the standard errors in the same form.
@@ -70,4 +72,6 @@ def measure_row(frame: Frame) -> Floats:
 def measure(frames: Iterable[Frame]) -> History:
     """Measure one or more frames, such as those from `Run.frames`."""
     rows = [measure_row(frame) for frame in frames]
+    if not rows:
+        raise InputError("There is no frame to measure.")
     return History.of(rows, (len(rows[0]) - 4) // 3)

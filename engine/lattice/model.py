@@ -107,6 +107,14 @@ def checked_betas(betas: Any) -> Floats:
     return np.unique([number("Each beta", beta, 1e-6, 1e6) for beta in listed("betas", betas)])
 
 
+def ordering_beta(strength: float, radius: int) -> float:
+    """Return about where one phase orders, if a site's couplings in it sum to `strength`.
+
+    Mean field gives 1 / strength; fluctuations raise that, the more for fewer neighbours.
+    """
+    return float((1 + 0.76 / radius**1.2) / max(strength, 1e-9))
+
+
 def half_widths(radius: int) -> Array:
     """Return how far the disc reaches sideways in each of its 2R + 1 rows."""
     return np.array([math.isqrt(radius**2 - dy**2) for dy in range(-radius, radius + 1)])

@@ -12,7 +12,18 @@ from hopscape.engine.files import PathLike, ending, locate, read_text, reading, 
 from hopscape.engine.lattice.pattern_text import format_patterns, name_line, parse_patterns
 from hopscape.engine.lattice.patterns import PatternSet
 
-PICTURE_ENDINGS = (".png", ".pbm", ".pgm", ".bmp", ".gif", ".tif", ".tiff")
+PICTURE_ENDINGS = (
+    ".png",
+    ".pbm",
+    ".pgm",
+    ".bmp",
+    ".gif",
+    ".tif",
+    ".tiff",
+    ".jpg",
+    ".jpeg",
+    ".webp",
+)
 SAVED_ENDINGS = (".txt", ".csv", ".npy", ".png", ".pbm")
 
 

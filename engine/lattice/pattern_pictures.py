@@ -38,6 +38,7 @@ def darkness(image: Image.Image) -> Floats:
     """Return 1 for the darkest pixels and 0 for the lightest, as seen on white paper."""
     if image.mode.startswith(("I", "F")):
         light = np.asarray(image, dtype=np.float32) / 65535
+        light[np.asarray(image) == image.info.get("transparency", -1)] = 1
     else:
         grey = np.asarray(image.convert("RGBA").convert("LA"), dtype=np.float32) / 255
         light = 1 - (1 - grey[..., 0]) * grey[..., 1]
@@ -63,6 +64,8 @@ def read_picture(path: Path) -> PatternSet:
     edges = np.flatnonzero(np.diff(np.r_[True, bars, True])).reshape(-1, 2)
     if np.ptp(np.diff(edges)):
         raise InputError("the patterns between the grey bars differ in width.")
+    if 2 * np.max(edges[1:, 0] - edges[:-1, 1], initial=0) > edges[0, 1] - edges[0, 0]:
+        raise InputError("the grey part is too wide to be a bar between patterns; use two tones.")
     stack = np.stack([tones[:, left:right] for left, right in edges])
     scale = _enlargement(stack, native=image.format == "PPM")
     return PatternSet(stack[:, ::scale, ::scale])

@@ -17,6 +17,7 @@ _DRAWINGS = [("#", "."), ("+", "-"), ("Xx", "."), ("*", "."), ("#", "-"), ("Xx",
 _WORDS = {"true": 1, "false": 0}
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d*)?([eE][+-]?\d+)?")
 _PLAIN = str.maketrans({"−": "-", "–": "-", "…": "...", "[": " ", "]": " "})
+_MISSING = re.compile(r"(?i)[+-]?(nan|inf)|n/?a|null|none|#[a-z/0]+[!?]?")
 _EXPECTED = "rows of '#' and '.', of 0 and 1, or of 1 and -1, with patterns one below another"
 
 Alphabet = tuple[str, str] | None
@@ -73,7 +74,7 @@ def name_line(name: str) -> str:
 
 def parse_patterns(text: str) -> PatternSet:
     """Read a set from text, or raise naming the line that is wrong or ambiguous."""
-    numbered = enumerate(text.splitlines(), 1)
+    numbered = enumerate(text.replace("\ufeff", "").splitlines(), 1)  # files get joined
     lines = [_split(number, line) for number, line in numbered if not re.match("sep=.$", line)]
 
     def support(alphabet: Alphabet) -> tuple[int, int]:
@@ -90,6 +91,7 @@ def parse_patterns(text: str) -> PatternSet:
                 f"but the one at line {first[0].number} has {len(first)}."
             )
         _check_layout(rows)
+    _check_lows([row for _, rows in groups for row in rows], alphabet)
     cells = [[row.values(alphabet) for row in rows] for _, rows in groups]
     return PatternSet(cells, [name for name, _ in groups])  # type: ignore[arg-type]
 
@@ -104,7 +106,7 @@ def _split(number: int, raw: str) -> _Line:
         name = marked[2] or marked[1].replace('""', '"')
         return _Line(number, name, [name])
     plain = raw.translate(_PLAIN)[:4096]
-    delimiter = next((mark for mark in ";\t," if mark in plain), None)
+    delimiter = next((mark for mark in ";\t," if mark in plain.rstrip()), None)
     quoted = next(csv.reader([plain], delimiter=delimiter or ",", skipinitialspace=True), [])
     filled = [i for i, cell in enumerate(quoted) if cell.strip()]
     if not filled:
@@ -164,6 +166,7 @@ def _is_row(line: _Line, alphabet: Alphabet, width: int, packed: bool) -> bool:
     if start.is_clean(alphabet) and len(start.cells) == width > 1:  # a row, and then something
         return True
     known = sum(value is not None for value in line.values(alphabet))
+    known += sum(bool(_MISSING.fullmatch(cell)) for cell in line.cells)
     drawn = re.fullmatch(r"[-+#.*\d\s]+", line.text)
     return bool(drawn) or known == count or 2 * known > count >= width
 
@@ -176,8 +179,20 @@ def _check_row(line: _Line, alphabet: Alphabet, width: int) -> None:
             raise InputError(f"line {line.number} has {what}; expected {_EXPECTED}.{hint}")
     if len(line.cells) != width:
         hint = f" If it is a name, write 'name: {line.text}'." * (len(line.text) < 3)
+        hint += " Empty cells do not count; write 0 in them." * bool(
+            line.text != line.text.strip(",;")
+        )
         raise InputError(
             f"line {line.number} has {len(line.cells)} cells, but most rows have {width}.{hint}"
+        )
+
+
+def _check_lows(rows: list[_Line], alphabet: Alphabet) -> None:
+    zeros, minuses = ([row for row in rows if low in row.values(alphabet)] for low in (0, -1))
+    if zeros and minuses:
+        raise InputError(
+            f"line {zeros[0].number} has 0, and line {minuses[0].number} has -1; patterns hold "
+            "only ±1 or only 0 and 1."
         )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -50,7 +51,7 @@ class PatternSet(Pictured):
         text = str(name).strip()
         negative = text.startswith(("-", "−"))
         folded = [name.casefold() for name in self.names]
-        wanted = text[negative:].strip().casefold()
+        wanted = normalize("NFC", text[negative:]).strip().casefold()
         if wanted not in folded:
             choice(what, name, [*self.names, *others])
         cell: Spins = self.cells[folded.index(wanted)]
@@ -180,7 +181,9 @@ def as_spins(values: Array) -> Spins:
 def _checked_names(given: Sequence[str], count: int) -> tuple[str, ...]:
     if len(given) != count:
         raise InputError(f"{count} patterns need {count} names, not {len(given)}.")
-    names = tuple(" ".join(str(name).split()) or f"P{k + 1}" for k, name in enumerate(given))
+    names = tuple(
+        " ".join(normalize("NFC", str(name)).split()) or f"P{k + 1}" for k, name in enumerate(given)
+    )
     folded = [name.casefold() for name in names]
     for name, key in zip(names, folded, strict=True):
         if key in RESERVED_NAMES:

@@ -53,6 +53,8 @@ def _sentence(record: type[Record], error: ValidationError) -> str:
         return f"'{where}' is not a setting" + (f"; did you mean '{close[0]}'?" if close else ".")
     if first["type"] == "missing":
         return f"{where} is missing."
+    if first["type"] == "too_long":
+        return f"In {where}: {str(first['input'])[:60]} has too many values."
     return (
         f"In {where}: {first['msg'][0].lower()}{first['msg'][1:]}, not {str(first['input'])[:60]}."
     )

@@ -62,10 +62,8 @@ class Boxed(Mark):
         return np.array(self.centre) - reach, np.array(self.centre) + reach
 
     def covers(self, x: Array, y: Array, seed: int) -> Array:
-        cos, sin = (
-            np.cos(np.radians(self.angle)).round(15),
-            np.sin(np.radians(self.angle)).round(15),
-        )
+        cos = np.cos(np.radians(self.angle)).round(15)
+        sin = np.sin(np.radians(self.angle)).round(15)
         dx, dy = x - self.centre[0], y - self.centre[1]
         u, v = (cos * dx + sin * dy) / self.semi_axes[0], (cos * dy - sin * dx) / self.semi_axes[1]
         return self.inside(u, v, seed)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from hopscape.engine.arrays import Floats, Spins, frozen
 from hopscape.engine.chance import RULES
-from hopscape.engine.errors import Cancelled, InputError, choice, whole
+from hopscape.engine.errors import InputError, choice, stop_if_set, whole
 from hopscape.engine.lattice.chains import Chain, chain_for
 from hopscape.engine.lattice.exact import EXACT, ExactSampler
 from hopscape.engine.lattice.frame import Frame
@@ -72,8 +72,7 @@ class Simulation(Pictured):
         """
         end = self.steps + whole("steps", steps, 0, MAX_STEPS)
         while self.steps < end:
-            if cancel and cancel.is_set():
-                raise Cancelled
+            stop_if_set(cancel)
             self._frame = None
             self._chain.advance(self._key, self._clock, end)
 

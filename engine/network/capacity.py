@@ -10,7 +10,7 @@ import numpy as np
 
 from hopscape.engine.arrays import Array, Floats
 from hopscape.engine.effort import Effort
-from hopscape.engine.errors import Cancelled, InputError, choice, listed, number, whole
+from hopscape.engine.errors import InputError, choice, listed, number, stop_if_set, whole
 from hopscape.engine.lattice.model import MAX_RADIUS, neighbour_offsets
 from hopscape.engine.network.memory import WIRINGS, Memory, damage
 from hopscape.engine.network.network import MAX_UNITS, check_links
@@ -70,11 +70,9 @@ def capacity(
     A cue is a stored pattern with the part `noise` flipped. The dynamics are asynchronous, at zero
     temperature. For local wirings the units form the squarest torus of exactly that many.
     """
-    size, count, seed = (
-        whole("units", units, 4, MAX_UNITS),
-        whole("trials", trials, 2, 10_000),
-        checked_seed(seed),
-    )
+    size = whole("units", units, 4, MAX_UNITS)
+    count = whole("trials", trials, 2, 10_000)
+    seed = checked_seed(seed)
     values = np.array(
         [
             number("A load", load, 1e-9, 2)
@@ -109,8 +107,7 @@ def capacity(
         )
         ends = []
         for k in range(_CUES):
-            if stop.is_set():
-                raise Cancelled
+            stop_if_set(stop)
             cue = damage(memory.patterns[k % patterns], noise, seed=(run := derive(stream, k)))
             ends.append(recall(memory, cue, seed=run).overlaps[k % patterns])
         overlaps = np.array(ends)

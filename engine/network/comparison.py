@@ -7,7 +7,7 @@ import numpy as np
 
 from hopscape.engine.arrays import Floats
 from hopscape.engine.effort import Effort
-from hopscape.engine.errors import choice, whole
+from hopscape.engine.errors import choice, stop_if_set, whole
 from hopscape.engine.network.solver import Answer, as_problem, runs
 from hopscape.engine.network.walkers import METHODS, MOVES, Cooling, Walker
 from hopscape.engine.pictured import Pictured
@@ -45,7 +45,7 @@ def compare_searches(
         track = []
         stream = derive(checked_seed(seed), Stream.SAMPLE, job[1])
         for glimpse in runs(task, job[0], flips, stream, total, Cooling(), 0, single=True):
-            Effort(cancel=stop).report(0, 1)
+            stop_if_set(stop)
             track.append((min(glimpse.work, total), glimpse.lowest))
         done, lowest = np.transpose(track)
         return np.r_[np.nan, lowest][

@@ -50,11 +50,9 @@ def is_gset(lines: list[Line]) -> bool:
 def parse_gset(lines: list[Line], name: str) -> MaxCut:
     first = next(k for k, line in enumerate(lines) if all(map(is_number, line.words)))
     head, *rows = lines[first:]
-    vertices, edges, weights = (
-        head.whole(head.words[0], "the number of vertices", 1, MAX_VERTICES),
-        [],
-        [],
-    )
+    vertices = head.whole(head.words[0], "the number of vertices", 1, MAX_VERTICES)
+    edges = []
+    weights = []
     for line in rows:
         if len(words := line.words) != 3:
             raise line.complaint(

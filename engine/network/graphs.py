@@ -124,10 +124,8 @@ class Colouring(Problem):
         for v in self._by_degree[:30]:
             size, common = 1, self._neighbours(v)
             while len(common):
-                size, common = (
-                    size + 1,
-                    np.intersect1d(common, self._neighbours(common[degrees[common].argmax()])),
-                )
+                size = size + 1
+                common = np.intersect1d(common, self._neighbours(common[degrees[common].argmax()]))
             largest = max(largest, size)
         return largest
 

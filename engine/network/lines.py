@@ -23,8 +23,9 @@ class Line(NamedTuple):
         return InputError(f"line {self.number}: {cause}")
 
     def value(self, word: str) -> float:
-        if not math.isfinite(value := as_number(word)):
-            raise self.complaint(f"'{word[:40]}' is not a number.")
+        if not abs(value := as_number(word)) < 1e90:
+            fault = "not a number" if math.isnan(value) else "too large"
+            raise self.complaint(f"'{word[:40]}' is {fault}.")
         return value
 
     def whole(self, word: str, what: str, low: int, high: int) -> int:

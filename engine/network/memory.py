@@ -50,14 +50,10 @@ class Memory(Pictured):
         self.names = tuple(f"P{k + 1}" for k in range(count)) if names is None else tuple(names)
         if len(self.names) != count:
             raise InputError(f"{count} patterns need {count} names, not {len(self.names)}.")
-        self.rule, self.wiring = (
-            choice("rule", rule, LEARNING_RULES),
-            choice("wiring", wiring, WIRINGS),
-        )
-        self.radius, self.rewiring = (
-            whole("radius", radius, 1, MAX_RADIUS),
-            number("rewiring", rewiring, 0, 1),
-        )
+        self.rule = choice("rule", rule, LEARNING_RULES)
+        self.wiring = choice("wiring", wiring, WIRINGS)
+        self.radius = whole("radius", radius, 1, MAX_RADIUS)
+        self.rewiring = number("rewiring", rewiring, 0, 1)
         self.seed = checked_seed(seed)
         factors = self.patterns.reshape(count, -1).T / np.sqrt(self.size)
         if self.rule == "projection":

@@ -79,7 +79,7 @@ def _read(source: PathLike) -> tuple[Spins, Sequence[str], Path | None]:
             array = read_array(path)
             cells = checked_memories(array[None] if array.ndim == 2 else array)
         return cells, [f"P{k + 1}" for k in range(len(cells))], None
-    picture = path.suffix.lower() in (*PICTURE_ENDINGS, ".jpg", ".jpeg", ".webp")
+    picture = path.suffix.lower() in PICTURE_ENDINGS
     try:
         patterns = load_patterns(path)
     except InputError:

@@ -227,10 +227,8 @@ def runs(
     best: Answer | None = None
     lowest, repeats = math.inf, 0
     for run in count(1):
-        stream, length = (
-            derive(seed, Stream.SAMPLE, run),
-            _FIRST_SWEEPS * sweep << min((run - 1) // _RUNS_A_LENGTH, 30),
-        )
+        stream = derive(seed, Stream.SAMPLE, run)
+        length = _FIRST_SWEEPS * sweep << min((run - 1) // _RUNS_A_LENGTH, 30)
         if single or budget - spent < 2 * length:
             length = budget - spent
         walker: Any = (

@@ -8,7 +8,7 @@ import unicodedata
 from itertools import pairwise
 from typing import NamedTuple
 
-from hopscape.engine.errors import InputError
+from hopscape.engine.errors import InputError, counted
 from hopscape.engine.network.lines import Line, as_number, is_number
 
 Row = tuple[Line, list[str]]
@@ -58,11 +58,10 @@ def read_table(text: str) -> Table:
         mark = next(
             (one for one in _SEPARATORS if 2 * sum(one in line for line in lines) > len(lines)), " "
         )
-        table = _bare(_rows(text, mark))
-    if table.rows and {"total", "totals", "sum", "grand total"} & set(
-        map(_plain, table.rows[-1][1])
-    ):
+        table = _bare(_rows(text, mark), parted=mark != " ")
+    if table.rows and "sum" in map(_plain, table.rows[-1][1]):
         table.rows.pop()
+    table.rows[:] = [row for row in table.rows if not any(map(_is_total, row[1]))]
     if not table.rows:
         raise InputError("there are no rows below the header.")
     return table
@@ -86,6 +85,10 @@ def _rows(text: str, mark: str) -> list[Row]:
 
 def _plain(cell: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"[(\[].*", "", cell.casefold())))
+
+
+def _is_total(cell: str) -> bool:
+    return _plain(cell).rpartition(" ")[2] in ("total", "totals", "subtotal")
 
 
 def _headed(rows: list[Row]) -> Table | None:
@@ -126,7 +129,7 @@ def _could_name(rows: list[Row]) -> bool:
     return len(set(firsts)) == len(firsts) and all(firsts) and not any(map(is_number, firsts))
 
 
-def _bare(rows: list[Row]) -> Table:
+def _bare(rows: list[Row], parted: bool) -> Table:
     """Tell the kind of a table without a header from its values, or say why that cannot be done."""
     start = next(
         (k for k, (_, cells) in enumerate(rows) if len(cells) > 1 and is_number(cells[-1])), None
@@ -136,7 +139,11 @@ def _bare(rows: list[Row]) -> Table:
     (line, above), rows = rows[start - 1], rows[start:]
     width = len(rows[0][1])
     if start and len(above) == width:
-        raise line.complaint(f"the headings {', '.join(above)[:80]} are not known; {_ADVICE}.")
+        raise line.complaint(f"the headings {', '.join(above)[:80]} fit no problem; {_ADVICE}.")
+    # A title is words; a number, or a lone name above other names, may be a row with gaps.
+    lone = len(above) == len(above[0].split()) == 1 and not is_number(rows[0][1][0])
+    if start and (is_number(above[0]) or lone or (parted and len(above) > 1)):
+        raise line.complaint(f"this row has {counted(len(above), 'value')}, and the next {width}.")
     for line, cells in rows:
         if len(cells) != width:
             raise line.complaint(f"this row has {len(cells)} values, and the first {width}.")

@@ -108,10 +108,8 @@ class Timetable(Problem):
         return counts
 
     def energy(self, plan: Array) -> float:
-        busy, missing = (
-            self.busy(plan)[:-1],
-            self.needed[self._pairs] - self.units(plan).sum(axis=1),
-        )
+        busy = self.busy(plan)[:-1]
+        missing = self.needed[self._pairs] - self.units(plan).sum(axis=1)
         return float(
             self.penalty * ((busy * (busy - 1)).sum() / 2 + missing @ missing) + self.cost(plan)
         )

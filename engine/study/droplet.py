@@ -67,10 +67,8 @@ def droplet(
     **effort: Any,
 ) -> Droplet:
     """Follow a disc of the second of `phases` inside the first, for up to `sweeps` sweeps."""
-    rivals, radius = (
-        Rivals.of(model.patterns, phases),
-        number("diameter", diameter, 8, MAX_SIDE / 2) / 2,
-    )
+    rivals = Rivals.of(model.patterns, phases)
+    radius = number("diameter", diameter, 8, MAX_SIDE / 2) / 2
     side, limit, seed = round(3.2 * radius), whole("sweeps", sweeps, 10, 10**9), checked_seed(seed)
     distance = np.hypot(*(np.ogrid[:side, :side][axis] - (side - 1) / 2 for axis in (0, 1)))
     core, count = distance <= radius / 3, whole("seeds", seeds, 2, MAX_SEEDS)

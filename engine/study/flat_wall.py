@@ -140,10 +140,8 @@ def _around_tie(model: Model, j: int, k: int, alone: bool) -> tuple[Model, float
 
     If they are to be `alone`, the other weights are cut until no third pattern lies as low.
     """
-    theory, pair = (
-        GroundStates(model.patterns, model.radius, model.field),
-        np.isin(range(len(model.alpha)), (j, k)),
-    )
+    theory = GroundStates(model.patterns, model.radius, model.field)
+    pair = np.isin(range(len(model.alpha)), (j, k))
     for kept in (1, 0.75, 0.5, 0.25, 0):
         alpha = model.alpha * ~pair * kept
         pool = alpha[j] = 1 - alpha.sum()

@@ -79,20 +79,16 @@ def free_energies(
 
     Each of 13 temperatures is run for `sweeps` sweeps.
     """
-    beta, seed, count = (
-        number("beta", beta, 1e-9, math.inf),
-        checked_seed(seed),
-        len(model.patterns),
-    )
+    beta = number("beta", beta, 1e-9, math.inf)
+    seed = checked_seed(seed)
+    count = len(model.patterns)
     shape = checked_size(size) if framed else nearest_torus(model, size)
     sites = shape[0] * shape[1]
     spacing = max(whole("sweeps", sweeps, 10, 10**9) * sites // _SAMPLES, 1)
 
     def pure(k: int, at: float, node: int) -> Simulation:
-        phase, stream = (
-            model.patterns.favoured(k, model.field),
-            derive(seed, Stream.SAMPLE, k, node),
-        )
+        phase = model.patterns.favoured(k, model.field)
+        stream = derive(seed, Stream.SAMPLE, k, node)
         return Simulation(
             model, shape, at, phase if framed else "periodic", phase, stream, "heat-bath"
         )

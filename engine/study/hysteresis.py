@@ -75,11 +75,9 @@ def hysteresis(
     if between is not None and np.ndim(between[0]) == 0 and phases is None:
         name = model.patterns.names[int(model.alpha.argmax())]
         phases = name, f"-{name}"
-    rivals, shape, seed = (
-        Rivals.of(model.patterns, phases),
-        nearest_torus(model, size),
-        checked_seed(seed),
-    )
+    rivals = Rivals.of(model.patterns, phases)
+    shape = nearest_torus(model, size)
+    seed = checked_seed(seed)
     in_field = rivals.opposite if between is None else np.ndim(between[0]) == 0
     (j, k), parameter = rivals.indices, "field" if in_field else "alpha"
     if between is None and rivals.opposite:
@@ -98,10 +96,8 @@ def hysteresis(
 
     def one(index: int, stop: Event) -> Floats:
         stream = derive(seed, Stream.SAMPLE, index)
-        simulation, found = (
-            Simulation(model, shape, beta, "periodic", rivals.names[0], stream, rule),
-            [],
-        )
+        simulation = Simulation(model, shape, beta, "periodic", rivals.names[0], stream, rule)
+        found = []
         for value in [*path, *path[::-1]]:
             setattr(simulation, parameter, value)
             simulation.run(stay, stop)
@@ -116,16 +112,7 @@ def hysteresis(
     switched = Estimate(at, np.hypot(scatter, (values[1] - values[0]) / 12**0.5))
     out, back = over_runs(runs[:, 0]), over_runs(runs[:, 1])
     return Hysteresis(
-        model,
-        beta,
-        rivals.names,
-        parameter,
-        ends,
-        values,
-        out,
-        back,
-        switched,
-        over_runs(areas),
+        model, beta, rivals.names, parameter, ends, values, out, back, switched, over_runs(areas)
     )
 
 

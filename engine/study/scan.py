@@ -12,7 +12,7 @@ from hopscape.engine.diagram.theory import GroundStates
 from hopscape.engine.effort import Effort
 from hopscape.engine.errors import whole
 from hopscape.engine.lattice.grid import nearest_torus
-from hopscape.engine.lattice.model import Model, checked_betas
+from hopscape.engine.lattice.model import Model, checked_betas, ordering_beta
 from hopscape.engine.lattice.simulation import Simulation
 from hopscape.engine.pictured import Pictured
 from hopscape.engine.randomness import Stream, checked_seed, derive
@@ -64,15 +64,11 @@ def scan(
 
     By default the values of β span the model's ordering transition.
     """
-    theory, shape = (
-        GroundStates(model.patterns, model.radius, model.field),
-        nearest_torus(model, size),
-    )
+    theory = GroundStates(model.patterns, model.radius, model.field)
+    shape = nearest_torus(model, size)
     best, sites = int(theory.phase_at(model.alpha)[0]), shape[0] * shape[1]
     if betas is None:
-        # Mean field orders at 1/(Cα); fluctuations raise that, the more for fewer neighbours.
-        strength = max(float((theory.matrix @ model.alpha)[best]), 1e-9)
-        guess = (1 + 0.76 / model.radius**1.2) / strength
+        guess = ordering_beta(theory.matrix[best] @ model.alpha, model.radius)
         guess = onsager.CRITICAL_BETA if onsager.applies(model) else guess
         betas = [
             float(f"{guess * (1 + x * (0.3 + 0.3 * x * x)):.3g}") for x in np.linspace(-1, 1, 20)

@@ -14,7 +14,15 @@ from PIL import Image
 from hopscape.app import snippets
 from hopscape.app.cli.main import main
 from hopscape.app.render import Style
-from hopscape.engine import Model, Run, Simulation, load_experiment, save_sweep
+from hopscape.engine import (
+    Model,
+    Run,
+    Simulation,
+    load_experiment,
+    load_patterns,
+    save_patterns,
+    save_sweep,
+)
 from hopscape.engine.lattice.experiment_files import parse_experiment
 from hopscape.engine.lattice.pattern_text import parse_patterns
 
@@ -111,6 +119,31 @@ def test_bad_input_gets_one_sentence(here, capsys, command, words):
     assert not list(here.iterdir())
 
 
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("run --patterns p.csv --csv p.csv", "being read"),
+        ("run e.toml --csv ./p.csv", "being read"),
+        ("run e.toml --save e.toml", "being read"),
+        ("study scan --patterns p.csv --csv p.csv", "being read"),
+        ("exact --patterns p.png --image p.png", "being read"),
+        ("recall p.png --figure p.png", "being read"),
+        ("patterns p.png --figure p.png", "being read"),
+        ("run --csv kept.sweep", ".csv"),
+        ("run --save kept.sweep", ".toml"),
+        ("run --image a.png --strip a.png", "both name"),
+    ],
+)
+def test_no_output_destroys_an_input_or_another_kind_of_file(here, capsys, command, words):
+    for name in ("p.csv", "p.png"):
+        save_patterns(load_patterns("classic"), name)
+    Path("e.toml").write_text('patterns = "p.csv"')
+    Path("kept.sweep").write_text("a day's work")
+    before = {path: path.read_bytes() for path in here.iterdir()}
+    assert main(command.split()) == 2 and words in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in here.iterdir()} == before
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 def test_without_a_display_it_names_the_commands_that_need_none(hopscape):
     result = hopscape()
@@ -144,6 +177,19 @@ def test_kernels_work_where_no_cache_can_be_written():
     assert (
         int(subprocess.check_output([sys.executable, "-c", code], env=os.environ | nowhere)) > 1000
     )
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a limit on the size of files")
+def test_on_a_full_disk_kernels_compile_and_a_figure_gets_one_sentence(hopscape, here):
+    import resource
+
+    result = hopscape(
+        *["patterns", "classic", "--beta", "1", "--figure", "a.pdf"],
+        env={"NUMBA_CACHE_DIR": str(here / "cache")},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+    )
+    assert result.returncode == 2 and "Cannot write a.pdf" in result.stderr
+    assert "Traceback" not in result.stderr and not Path("a.pdf").exists()
 
 
 @pytest.mark.parametrize("painted", [False, True])

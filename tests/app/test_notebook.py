@@ -7,12 +7,14 @@ from hopscape.engine import (
     GroundStates,
     Memory,
     Model,
+    Run,
     Simulation,
     hysteresis,
     ising_model,
     load_experiment,
     load_memories,
     load_problem,
+    measure,
     solve,
 )
 
@@ -22,6 +24,7 @@ def test_things_show_themselves(classic, small_diagram):
     lattices = [Simulation(model, (30, 40), start="P1"), load_experiment("spiral")]
     results = [
         small_diagram,
+        measure(Run(lattices[1]).frames([0, 10**5, 10**6])),
         hysteresis(ising_model(), 0.5, size=10, sweeps=20),
         solve(load_problem("map", 4)),
     ]

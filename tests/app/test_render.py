@@ -182,7 +182,7 @@ def test_vector_figures_keep_names_as_text(here, count):
     render.save_cut(GroundStates(patterns), "a.svg")
     render.save_cut(GroundStates(patterns), "a.pdf")
     assert (
-        r"<!-- $\bad{$ -->" in Path("a.svg").read_text()
+        r"<!-- $\bad{$ (α₁) -->" in Path("a.svg").read_text()
         and "<image" not in Path("a.svg").read_text()
     )
     assert Path("a.pdf").read_bytes().startswith(b"%PDF")

@@ -54,9 +54,9 @@ def test_solve(ask, capsys):
 
 
 def test_names_stay_text_in_a_timetable(ask):
-    Path("a.csv").write_text("teacher,class,hours\n=1+1,$x^,2\n<b>,$x^,1\n")
-    assert len(ask("solve a.csv --csv out.csv --figure a.svg")["solution"]) == 3
-    assert "'=1+1" in Path("out.csv").read_text()
+    Path("a.csv").write_text("teacher,class,hours\n=1+1,$x^,2\n<b>,$x^,1\n007,1-2,1\n")
+    assert len(ask("solve a.csv --csv out.csv --figure a.svg")["solution"]) == 4
+    assert all(f"'{name}" in Path("out.csv").read_text() for name in ("=1+1", "007", "1-2"))
     assert main(["solve", "a.csv", "--csv", "a.csv"]) == 2
 
 

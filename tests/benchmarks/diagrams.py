@@ -72,10 +72,8 @@ def accuracy():
         first, second = (
             fresh_labels(sets["classic"], alphas, beta, side, seed) for seed in (10**6, 10**7)
         )
-        found, floor = (
-            sweep(sets["classic"], beta, size=side).phase_at(alphas),
-            100 * np.mean(first != second),
-        )
+        found = sweep(sets["classic"], beta, size=side).phase_at(alphas)
+        floor = 100 * np.mean(first != second)
         wrong = 100 * np.mean([found != first, found != second])
         note = f"two runs disagree at {floor:.2f} %"
         show(

@@ -64,11 +64,9 @@ def lattice_work(experiment):
 def diagram_work(patterns, samples):
     save_sweep(made := sweep(patterns, size=(40, 40), samples=samples), "a.sweep")
     section = Section.of(len(patterns))
-    volume, flat, colours = (
-        Volume.of(made, section),
-        Flat(section, Cut()),
-        pattern_colours(len(patterns)),
-    )
+    volume = Volume.of(made, section)
+    flat = Flat(section, Cut())
+    colours = pattern_colours(len(patterns))
     box = flat.outline.min(axis=0), flat.outline.max(axis=0)
     return {
         "T = 0 diagram": lambda: GroundStates(patterns).coexistence(),

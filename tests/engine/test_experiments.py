@@ -254,6 +254,13 @@ def test_a_killed_recording_keeps_its_frames(program, here):
     [
         ("bta = 1", "did you mean 'beta'"),
         ("beta = ", "not valid TOML"),
+        ("beta = 0,5", "line 1.*decimal point"),
+        ("field = −0.5\n", "line 1.*hyphen"),
+        ("My run\nbeta = 1", "line 1.*title"),
+        ("rule = heat-bath", "in quotes"),
+        ("beta = true", "beta must be a number"),
+        ("[[changes]]\nstep = 7\nbeta = -2", "step 7: beta"),
+        ("[schedule]\nbeta = [[0, 0, 2]]", "item 1: .0, 0, 2. has too many"),
         ("format = 2", "format 2"),
         ('background = "P7"', "P7"),
         ("size = [1e9, 1]", "8192"),

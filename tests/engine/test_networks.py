@@ -61,10 +61,8 @@ def test_the_machine_samples_the_gibbs_distribution(form, units, rule):
     states = np.array([s for s in itertools.product([network.low, 1], repeat=6) if s[2] == 1])
     energies = -((states @ weights) * states).sum(axis=1) / 2 - states @ biases
     temperature = np.ptp(energies) / 5
-    machine, counts = (
-        Machine(network, None, temperature, rule=rule, seed=1),
-        dict.fromkeys(map(tuple, states), 0),
-    )
+    machine = Machine(network, None, temperature, rule=rule, seed=1)
+    counts = dict.fromkeys(map(tuple, states), 0)
     for _ in range(8000):
         machine.run(15)
         counts[tuple(machine.state)] += 1

@@ -23,6 +23,7 @@ CELLS = [[[1, -1, -1], [1, 1, -1]], [[-1, 1, -1], [-1, -1, 1]]]
         ("# made by hand\n1 0 0\n1 1 0\n\n0 1 0\n0 0 1\n", "P1 P2"),
         ("1\n1 0 0\n1 1 0\n2\n0 1 0\n0 0 1\n", "1 2"),
         ('name: 1,,\n1,0,0\n1,1,0\n"name: b;",,\n0,1,0\n0,0,1\n', "1 b;"),
+        ("a\n1,0,0\t\n1,1,0\n\ufeffe\u0301\n0,1,0\t\n0,0,1\t\n", "a é"),
         ("#..\n##.\n---\n.#.\n..#\n", "P1 P2"),
         ("```text\nabc\n===\nXOO\nXXO\n\nd\n***\nOXO\nOOX\n```\n", "abc d"),
         ("[[[ 1 -1 -1]\n  [ 1  1 -1]]\n\n [[-1  1 -1]\n  [-1 -1  1]]]\n", "P1 P2"),
@@ -48,7 +49,9 @@ def test_text_as_people_save_it(tmp_path, text, names):
         ("#o.\n##.\n#..\n", "line 1 has 'o'"),
         ("1,0,2\n1,1,0\n", "line 1 has '2'"),
         ("1,,0\n1,1,0\n", "line 1 has an empty cell"),
-        ("1,0,-1\n1,1,0\n", "only ±1 or only 0 and 1"),
+        ("1,0,-1\n1,1,0\n", "line 1 has 0, and line 1 has -1"),
+        ("1,0,1\n0,1,0\n#N/A,#N/A,#N/A\n1,1,0\n0,0,1\n", "line 3 has '#N/A'"),
+        ("NaN,NaN,NaN\n1,1,0\n0,0,1\n", "line 1 has 'NaN'"),
         ("#..\n##.\n\n.#.\n..#\n...\n", "line 4 has 3 rows"),
         ("#..\n\n##.\n\n.#.\n", "may or may not"),
         ("A\n#..\n##.\nB\n", "line 4.*no rows"),
@@ -128,3 +131,9 @@ def test_doubtful_pictures_are_refused(tmp_path):
 def test_random_sets_have_the_chosen_correlation(aim):
     found = random_patterns(4, (12, 12), aim, seed=1).correlations()[np.triu_indices(4, 1)]
     assert found == pytest.approx(aim, abs=0.1)
+
+
+def test_a_transparent_colour_is_white_in_16_bits(tmp_path):
+    tones = np.where(np.kron(CELLS[0], np.ones((20, 20))) > 0, 9000, 0).astype(np.uint16)
+    Image.fromarray(tones).save(tmp_path / "a.png", transparency=0)
+    assert load_patterns(tmp_path / "a.png")[0].tolist() == CELLS[0]

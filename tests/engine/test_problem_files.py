@@ -159,11 +159,15 @@ def test_columns_are_found_by_their_headings():
         ("1,5 2,5\n3,5 1,0\n7,5 9,5\n", "points or edges"),
         (
             "Klasse;Lehrer;Stunden\n7A;Kunst;2\n",
-            "line 1: the headings Klasse, Lehrer, Stunden are not known",
+            "line 1: the headings Klasse, Lehrer, Stunden fit no problem",
         ),
         ("teacher,class,hours (year),hours (week)\nArt,7A,76,2\n", "could both be the hours"),
         ('x,y\n"1,200",5\n300,7\n9,9\n', "line 2: 1,200 could have"),
         ('teacher,class,hours\nArt,7A,1\nSport,"7A, 7B",2\n', "line 3: .*joint lessons"),
+        ("Ann,1A,\nAnn,1B,2\nBob,1A,2\n", "line 1: this row has 2 values"),
+        ("A,,\nB,10.5,4\nC,-3,7.5\nD,6,16.25\n", "line 1: this row has 1 value,"),
+        ("1.5\n2.5,4\n3,7.5\n6,16.25\n", "line 1: this row has 1 value,"),
+        ("x,y\n1,2\n1e308,4\n5,6\n", "line 3: '1e308' is too large"),
         ("\n\n", "empty"),
     ],
 )
@@ -171,3 +175,8 @@ def test_what_cannot_be_read_is_named(here, text, words):
     Path("a.txt").write_text(text)
     with pytest.raises(InputError, match=f"a.txt: .*{words}"):
         load_problem("a.txt")
+
+
+def test_subtotals_are_no_lessons():
+    rows = "teacher,class,hours\nSum,1A,2\nSum,Total,2\nBob,1A,1\nBob Total,,1\nSum,,3\n"
+    assert parse_problem(rows).needed.tolist() == [[2], [1]]

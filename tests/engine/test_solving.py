@@ -41,12 +41,10 @@ def test_each_encoding_gives_its_energy_on_random_states(seed, n):
         (0, 1)
     ]
     weights = dice.normal(size=len(edges))
-    graph, cut, tour, school = (
-        Colouring(n, edges, 3),
-        MaxCut(n, edges, weights),
-        Tour.through(dice.random((n, 2))),
-        Timetable(LESSONS, n),
-    )
+    graph = Colouring(n, edges, 3)
+    cut = MaxCut(n, edges, weights)
+    tour = Tour.through(dice.random((n, 2)))
+    school = Timetable(LESSONS, n)
 
     def energy(problem, state):
         network, constant = problem.encoding

@@ -63,10 +63,8 @@ class MemoryPage(QWidget):
             "random.",
         )
         self.radius = Number(1, MAX_RADIUS, explanation="How far local links reach.").follow(4)
-        self.rewiring, self._slider = (
-            Number(0, 1, 2, 0.05).follow(0.3),
-            Slider("The part of the links that lead to a random unit."),
-        )
+        self.rewiring = Number(0, 1, 2, 0.05).follow(0.3)
+        self._slider = Slider("The part of the links that lead to a random unit.")
         self.dynamics = Choice(
             {name: name.capitalize() for name in DYNAMICS},
             "One unit at a time; all at once; or one at a time inside four blocks.",
@@ -227,10 +225,8 @@ class MemoryPage(QWidget):
         self.start_from(damage(self.state, seed=next(self._seeds), **how))
 
     def _paint(self, point: QPointF, first: bool) -> None:
-        (rows, cols), here = (
-            self.state.shape,
-            (float(np.clip(point.x() // 1, -9, 9999)), float(np.clip(point.y() // 1, -9, 9999))),
-        )
+        rows, cols = self.state.shape
+        here = (float(np.clip(point.x() // 1, -9, 9999)), float(np.clip(point.y() // 1, -9, 9999)))
         if first:
             inside = 0 <= here[0] < cols and 0 <= here[1] < rows
             self._last, self._ink = here, -self.state[int(here[1]), int(here[0])] if inside else 1
@@ -252,10 +248,8 @@ class MemoryPage(QWidget):
         states, names = self.states, self.store.names
         overlaps = overlaps_with(self.store.patterns, self.state)
         shown = leading(states) if states else np.argsort(-np.abs(overlaps), kind="stable")[:4]
-        colours, sweeps = (
-            line_colours(pattern_colours(len(shown) or 1)),
-            np.array([one.sweeps for one in states]),
-        )
+        colours = line_colours(pattern_colours(len(shown) or 1))
+        sweeps = np.array([one.sweeps for one in states])
         if len(states) == 1:  # a fixed point from the start
             states, sweeps = states * 2, np.arange(2.0)
         self.plots[0].draw(
@@ -274,8 +268,9 @@ class MemoryPage(QWidget):
             ]
             for k in shown
         ]
+        order = np.argsort(-np.abs(overlaps[shown]), kind="stable")
         rich_table(
             self.table,
-            [["Nearest", "Overlap", "Hamming distance"], *rows],
-            [qcolour(one) for one in colours],
+            [["Nearest", "Overlap", "Hamming distance"], *(rows[k] for k in order)],
+            [qcolour(colours[k]) for k in order],
         )

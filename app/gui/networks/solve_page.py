@@ -69,10 +69,8 @@ class SolvePage(QWidget):
             "Recolour a vertex, swap two hours or reverse a stretch; or flip one unit, which must "
             "pass through broken states.",
         )
-        self.seed, self.work = (
-            Entry("1"),
-            Entry(hint="automatic", explanation="The most moves to consider, such as 1e8."),
-        )
+        self.seed = Entry("1")
+        self.work = Entry(hint="automatic", explanation="The most moves to consider, such as 1e8.")
         self.go = button(
             "Solve", "Search; the first run is slowed down to be watched (Space).", self.toggle
         )
@@ -81,16 +79,12 @@ class SolvePage(QWidget):
             "Run the five searches for equal work.",
             partial(window.attempt, self._compare),
         )
-        self.title, self.verdict = (
-            label(wrap=True, squeezable=True),
-            label(wrap=True, squeezable=True),
-        )
+        self.title = label(wrap=True, squeezable=True)
+        self.verdict = label(wrap=True, squeezable=True)
         self.picture, self.comparison = Drawn(self._jobs), FindingsView(self._jobs)
-        self._units_title, self._canvas, self.units = (
-            label(squeezable=True),
-            pg.GraphicsView(),
-            pg.ImageItem(),
-        )
+        self._units_title = label(squeezable=True)
+        self._canvas = pg.GraphicsView()
+        self.units = pg.ImageItem()
         self.broken = QPlainTextEdit(readOnly=True)
         self.plot, self.views = Plot(), QTabWidget()
         self._lay_out()
@@ -163,11 +157,9 @@ class SolvePage(QWidget):
             return export_findings(self._window, self.comparison.findings, "comparison")
         if not (answer := self.answer) or self.player.playing:
             raise InputError("There is no answer to export yet; press Solve, and let it end.")
-        export, options, problem = (
-            partial(self._window.files.export, stem=f"{answer.problem.name}-answer"),
-            self._options,
-            self.problem,
-        )
+        export = partial(self._window.files.export, stem=f"{answer.problem.name}-answer")
+        options = self._options
+        problem = self.problem
 
         def film(path: str, job: Job) -> None:
             glimpses = best_run(searching(problem, **options), progress=job.report)[0]

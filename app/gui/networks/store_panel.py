@@ -96,7 +96,7 @@ class StorePanel(QWidget):
         self.patterns, self.names = patterns, names
         self.list.clear()
         for pattern, name in zip(patterns, names, strict=True):
-            picture = pixmap_of(spin_pixels(pattern)).scaled(
+            picture = pixmap_of(spin_pixels(np.pad(pattern, 1, constant_values=-1))).scaled(
                 64, 64, Qt.AspectRatioMode.KeepAspectRatio
             )
             self.list.addItem(QListWidgetItem(icon_of(picture), name[:8]))

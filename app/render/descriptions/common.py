@@ -4,10 +4,7 @@ from functools import singledispatch
 from typing import Any
 
 from hopscape.app.render.findings import Findings, Panel, plain
-from hopscape.app.render.words import (
-    beta_text,
-    weights_text,
-)
+from hopscape.app.render.words import beta_text, weights_text
 from hopscape.engine.errors import InputError
 
 

@@ -4,11 +4,7 @@ import numpy as np
 
 from hopscape.app.render.descriptions.common import conditions_text, describe, findings_of
 from hopscape.app.render.findings import Curve, Findings, Panel
-from hopscape.app.render.words import (
-    alpha_symbol,
-    measured,
-    signed_name,
-)
+from hopscape.app.render.words import alpha_symbol, measured, signed_name
 from hopscape.engine.diagram.phases import Point
 from hopscape.engine.study import onsager
 from hopscape.engine.study.field_diagram import FieldDiagram
@@ -119,13 +115,7 @@ def _free_energies(found: FreeEnergies) -> Findings:
     panel = Panel(
         "pattern", "free energy per site", curves, ticks=dict(zip(names, numbers, strict=True))
     )
-    return findings_of(
-        found,
-        f"Free energies at {conditions_text(found)}",
-        [panel],
-        notes,
-        table,
-    )
+    return findings_of(found, f"Free energies at {conditions_text(found)}", [panel], notes, table)
 
 
 @describe.register

@@ -4,10 +4,7 @@ import numpy as np
 
 from hopscape.app.render.descriptions.common import describe, findings_of
 from hopscape.app.render.findings import Curve, Findings, Panel
-from hopscape.app.render.words import (
-    METHOD_NAMES,
-    measured,
-)
+from hopscape.app.render.words import METHOD_NAMES, measured
 from hopscape.engine.network.capacity import COLLAPSE, Capacity
 from hopscape.engine.network.comparison import Comparison
 from hopscape.engine.statistics import over_runs

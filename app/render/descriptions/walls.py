@@ -4,11 +4,7 @@ import numpy as np
 
 from hopscape.app.render.descriptions.common import conditions_text, describe, findings_of
 from hopscape.app.render.findings import Curve, Findings, Panel
-from hopscape.app.render.words import (
-    measured,
-    signed_name,
-    weights_text,
-)
+from hopscape.app.render.words import measured, signed_name, weights_text
 from hopscape.engine.study.droplet import Droplet
 from hopscape.engine.study.flat_wall import FlatWall
 from hopscape.engine.study.hysteresis import Hysteresis
@@ -25,10 +21,8 @@ _REGIMES = {
 
 @describe.register
 def _droplet(drop: Droplet) -> Findings:
-    curves, notes = (
-        [Curve("mean of the runs", drop.times, *drop.area, 0, "band")],
-        [_REGIMES[drop.regime]],
-    )
+    curves = [Curve("mean of the runs", drop.times, *drop.area, 0, "band")]
+    notes = [_REGIMES[drop.regime]]
     if drop.regime in ("curvature", "driven"):
         line = drop.intercept - drop.rate.value * drop.times
         curves.append(

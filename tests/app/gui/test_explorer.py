@@ -176,7 +176,10 @@ def test_a_series_morphs(user):
     window = user.open()
     window.atlas.compute(window.atlas.plan(betas=[1, 0.05], sizes=[30], samples=100))
     user.pause()
-    assert window.diagram.trends.isVisible() and window.atlas.diagram.settings.beta == 0.05
+    user.click(window.diagram.flat.viewport())
+    assert window.workspace.conditions.beta == window.atlas.diagram.settings.beta == 0.05
+    window.arrange("diagram")
+    user.until(window.diagram.trends.isVisible)
     values = []
     for position in (0, 1000, 300):
         window.diagram.member.setValue(position)

@@ -292,3 +292,14 @@ def test_the_layout_is_remembered_and_reset(user):
     assert not window.diagram.isVisible()
     window.commands["reset_layout"].trigger()
     assert window.diagram.isVisible()
+
+
+def test_a_new_experiment_follows_a_quench_without_a_question(user):
+    window = user.open()
+    window.arrange("diagram")
+    window.commands["scramble"].trigger()
+    user.pause()
+    window.commands["new"].trigger()
+    experiment = window.workspace.experiment
+    assert not user.questions and len(experiment.patterns) == 3 and not experiment.shapes
+    assert window.lattice.isVisible() and window.patterns.isVisible()
