@@ -8,6 +8,9 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 import numba.extending
+
+# numba imports this at a kernel's first call, and deadlocks if another thread is importing it too.
+import scipy.linalg  # noqa: F401
 from llvmlite import ir
 from numba.core.caching import FunctionCache
 from numba.cpython.unsafe import numbers

@@ -65,7 +65,7 @@ def parse_experiment(text: str, folder: Path = Path()) -> Experiment:
         raise InputError("the file holds no settings.")
     if (version := values.pop("format", FORMAT)) != FORMAT:
         raise InputError(
-            f"this experiment has format {version}, and this Hopscape reads format {FORMAT}."
+            f"this experiment has format {version!r}, and this Hopscape reads format {FORMAT}."
         )
     patterns = values.get("patterns")
     if isinstance(patterns, str) and patterns.casefold() not in bundled("patterns"):
