@@ -80,4 +80,3 @@ class ExactDialog(QDialog):
     def _on_finished(self) -> None:
         self._job.on_done = None
         self._job.cancel.set()
-        self._jobs.changed.disconnect(self._show)

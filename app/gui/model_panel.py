@@ -7,7 +7,6 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QGridLayout, QWidget
-from superqt import QCollapsible
 
 from hopscape.app import typed
 from hopscape.app.gui.theme import cell_pixmap
@@ -18,6 +17,7 @@ from hopscape.app.gui.widgets import (
     Slider,
     boxed,
     column,
+    folded,
     form,
     label,
     row,
@@ -130,7 +130,6 @@ class ModelPanel(QWidget):
             explanation="The experiment's length in steps: where hopscape run and movies end."
         )
         self.title, self.note = Entry(), Entry(explanation="A line on what to watch for.")
-        more = QCollapsible("More settings", expandedIcon="▾", collapsedIcon="▸")
         rare = [
             ("Radius", self.radius),
             ("Field", self.field),
@@ -140,10 +139,7 @@ class ModelPanel(QWidget):
             ("Title", self.title),
             ("Note", self.note),
         ]
-        more.addWidget(boxed(form(*rare)))
-        for layout in (more.layout(), more.content().layout()):
-            if layout:
-                layout.setContentsMargins(0, 2, 0, 0)
+        more = folded("More settings", boxed(form(*rare)))
         usual = form(
             ("β", row((self.beta_slider, 1), self.beta)),
             ("Boundary", self.boundary),

@@ -1,7 +1,7 @@
 """The tetrahedron, in vispy. Dragging turns it, with Shift tilts the cut, with Ctrl moves it."""
 
 import time
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -41,6 +41,37 @@ def opengl_problem() -> str:
     return "only OpenGL ES is on offer" if context.isOpenGLES() else ""
 
 
+class _Layers:
+    """The visuals, in order of drawing. Each compiles its shaders when it is first drawn, so they
+    join the scene one a frame: all at once, they would stall the window.
+    """
+
+    def __init__(self, world: Any) -> None:
+        from vispy import scene
+
+        self._world, self.opaque, self.veils = world, scene.Mesh(), scene.Mesh()
+        self.lines = {
+            role: scene.Line(connect="segments", width=width)
+            for role, (_, width) in LINE_STYLES.items()
+        }
+        self.dots, self.point, self.ring = (scene.Markers() for _ in range(3))
+        self._waiting = [self.opaque, *self.lines.values(), self.dots, self.veils]
+        self._waiting += [self.point, self.ring]
+        for order, layer in enumerate(self._waiting):
+            layer.order, layer.visible = order, False
+            layer.set_gl_state("translucent", depth_test=layer not in (self.point, self.ring))
+        offset = {"polygon_offset_fill": True, "polygon_offset": (2, 2)}
+        self.opaque.set_gl_state("opaque", **offset)
+        self.veils.update_gl_state(depth_mask=False, **offset)
+
+    def add_next(self) -> None:
+        while self._waiting:
+            layer = self._waiting.pop(0)
+            layer.parent = self._world
+            if layer.visible:
+                return QTimer.singleShot(5, self._world.update)
+
+
 class SolidView(QWidget):
     """The camera is ours, so that this view and the figures project alike: see `Camera.axes`."""
 
@@ -67,36 +98,16 @@ class SolidView(QWidget):
         )
         self._world = scene.Node(self.canvas.scene)
         self._world.transform = MatrixTransform()
-        self._opaque, self._veils = scene.Mesh(), scene.Mesh()
-        self._lines = {
-            role: scene.Line(connect="segments", width=width)
-            for role, (_, width) in LINE_STYLES.items()
-        }
-        self._dots, self._point, self._ring = (scene.Markers() for _ in range(3))
         self._names = [label() for _ in range(4)]
         for name in self._names:
             name.setParent(self.canvas.native)
             name.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        layers = [
-            self._opaque,
-            *self._lines.values(),
-            self._dots,
-            self._veils,
-            self._point,
-            self._ring,
-        ]
-        for order, layer in enumerate(layers):
-            layer.parent, layer.order, layer.visible = self._world, order, False
-            layer.set_gl_state("translucent", depth_test=layer not in (self._point, self._ring))
-        self._opaque.set_gl_state("opaque", polygon_offset_fill=True, polygon_offset=(2, 2))
-        self._veils.update_gl_state(
-            depth_mask=False, polygon_offset_fill=True, polygon_offset=(2, 2)
-        )
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._refresh)
         events = self.canvas.events
         # Translucent surfaces leave the depth buffer read-only, which would keep it from clearing.
         events.draw.connect(lambda _: self.canvas.context.set_depth_mask(True), position="first")
+        events.draw.connect(lambda _: self.scene and self._layers.add_next(), position="last")
         events.resize.connect(lambda _: self._project())
         events.mouse_move.connect(self._on_dragged)
         events.mouse_release.connect(self._on_released)
@@ -105,6 +116,10 @@ class SolidView(QWidget):
         atlas.workspace.conditions_changed.connect(self._on_steered)
         self._marked: object = None
         on_scheme(self, self._restyle)
+
+    @cached_property
+    def _layers(self) -> _Layers:
+        return _Layers(self._world)
 
     def showEvent(self, _: Any) -> None:
         self.window().windowHandle().installEventFilter(self)
@@ -179,13 +194,13 @@ class SolidView(QWidget):
     def _mark(self) -> None:
         """Place the live lattice's ring, and draw."""
         atlas, scenery = self._atlas, self._atlas.scenery
-        if not (scenery and scenery.regions):
+        if not (self.scene and scenery and scenery.regions):
             return
         alpha, self._marked = atlas.live_alpha, atlas.workspace.conditions.alpha
-        self._ring.visible = alpha is not None and not atlas.look.explode
+        self._layers.ring.visible = alpha is not None and not atlas.look.explode
         if alpha is not None:
             place = scenery.volume.section.barycentric(alpha) @ TETRAHEDRON
-            self._ring.set_data(
+            self._layers.ring.set_data(
                 np.array([place] * 2),
                 size=[17, 15],
                 symbol="ring",
@@ -195,20 +210,20 @@ class SolidView(QWidget):
         self.canvas.update()
 
     def _upload(self, scene: Scene, source: PhaseMap, colours: Floats) -> None:
-        for role, line in self._lines.items():
+        for role, line in self._layers.lines.items():
             line.visible = len(scene.lines.get(role, ())) > 0
             if line.visible:
                 colour = mix(as_rgb(paper()), as_rgb(ink()), LINE_STYLES[role][0])
                 line.set_data(scene.lines[role].reshape(-1, 3).astype(np.float32), colour)
-        self._dots.visible = len(scene.dots) > 0
+        self._layers.dots.visible = len(scene.dots) > 0
         if len(scene.dots) and isinstance(source, Diagram):
             fills = colours[source.labels[scene.dot_samples]]
-            self._dots.set_data(
+            self._layers.dots.set_data(
                 scene.dots, size=6, face_color=fills, edge_color="#111", edge_width=0.6
             )
-        self._point.visible = scene.point is not None
+        self._layers.point.visible = scene.point is not None
         if scene.point is not None:
-            self._point.set_data(
+            self._layers.point.set_data(
                 scene.point[None], size=19, symbol="star", face_color="w", edge_color="#111"
             )
         for name, (_, k) in zip(self._names, scene.labels, strict=True):
@@ -227,7 +242,10 @@ class SolidView(QWidget):
         colours, opaque = scene.lit(camera).astype(np.float32), scene.tints[:, 0, 3] == 1
         veils = np.flatnonzero(~opaque)
         veils = veils[np.argsort(scene.triangles[veils].sum(axis=1) @ camera.axes[2])]
-        for mesh, chosen in ((self._opaque, np.flatnonzero(opaque)), (self._veils, veils)):
+        for mesh, chosen in (
+            (self._layers.opaque, np.flatnonzero(opaque)),
+            (self._layers.veils, veils),
+        ):
             mesh.visible = len(chosen) > 0
             if len(chosen):
                 mesh.set_data(

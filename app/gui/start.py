@@ -21,8 +21,8 @@ _HEADLESS = "The other commands, such as run, sweep and solve, need none (see --
 
 def prepare_qt() -> None:
     """Make the choices that must come before the QApplication."""
-    # pyqtgraph, vispy and superqt would each take whichever binding they found first.
-    os.environ.update(PYQTGRAPH_QT_LIB="PySide6", QT_API="pyside6")
+    # pyqtgraph would take whichever binding it found first. vispy is told in `SolidView`.
+    os.environ["PYQTGRAPH_QT_LIB"] = "PySide6"
     from PySide6.QtCore import QCoreApplication, Qt
 
     if not QCoreApplication.instance():

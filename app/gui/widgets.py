@@ -98,6 +98,19 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
+def folded(title: str, content: QWidget) -> QLayout:
+    """Return `content` under a button that shows and hides it."""
+    switch = configured(QToolButton(autoRaise=True), checkable=True)
+
+    def unfold(shown: bool) -> None:
+        switch.setText(f"{'▾' if shown else '▸'} {title}")
+        content.setVisible(shown)
+
+    switch.toggled.connect(unfold)
+    unfold(False)
+    return column(switch, content)
+
+
 def side_panel(layout: QLayout) -> QWidget:
     """Return a column of controls, of the same width everywhere."""
     panel = boxed(layout)

@@ -134,6 +134,7 @@ def start():
         def timed(code, repeats, **variables):
             def launch():
                 env = os.environ | {"XDG_DATA_HOME": home} | variables
+                env.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
                 stalls.append(subprocess.check_output([sys.executable, "-c", code], env=env))
 
             return seconds(launch, repeats, time.perf_counter)
