@@ -24,7 +24,7 @@ from hopscape.engine.lattice.studio import Studio
 from hopscape.engine.lattice.timeline import Timeline
 
 WON = "won"
-_BATCH_SECONDS = 0.004
+_BATCH_SECONDS = 0.005
 _SLOW_FRAME = 1 / 36  # pictures that are costly come no faster, to leave the engine its core
 _KEEP_EVERY = 0.05  # seconds between kept frames, at least
 _KEEP_SHARE = 0.08  # of the painter's time goes to measuring, at most

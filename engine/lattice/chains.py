@@ -13,7 +13,7 @@ from hopscape.engine.lattice.model import Model
 
 SHORTEST_EPOCH = 240_000  # steps
 _SHORTEST_STRETCH = 1 << 24
-_BATCH = 1 << 21  # compiled code cannot be interrupted, so it comes back to Python this often
+_BATCH = 1 << 22  # compiled code cannot be interrupted, so it comes back to Python this often
 
 
 class FieldChain:

@@ -96,8 +96,8 @@ def window():
             show("the flat cut, dragged", paints.count / _SECONDS, 30, unit="fps")
             show("  longest stall", stall, most=100, unit="ms")
             paints = Paints(shown.lattice.canvas, shown.lattice.image)
-            for side, aim in ((250, 60), (2000, 30)):
-                experiment = load_experiment("quench").replace(size=(side, side), beta=0.2)
+            for side, beta, aim in ((250, 0.05, 60), (250, 0.2, 60), (2000, 0.2, 30)):
+                experiment = load_experiment("quench").replace(size=(side, side), beta=beta)
                 workspace.load(experiment)
                 workspace.set_speed(math.inf)
                 watch(2)
@@ -113,7 +113,7 @@ def window():
                     run.seek(first.steps)
                     alone += seconds(partial(run.seek, last), clock=time.perf_counter)
                 rate = frames / _SECONDS
-                show(f"the lattice at {side}², at full speed", rate, aim, unit="fps")
+                show(f"the lattice at {side}², β = {beta}, at full speed", rate, aim, unit="fps")
                 show(
                     "  the engine's part of its headless speed",
                     100 * alone / _SECONDS,

@@ -33,6 +33,14 @@ def diagram():
     )
     show("a sweep on two cores against one", one / two, 1.8, note=f"{two:.1f} s")
 
+    def bare(workers):
+        lattices = [Simulation(Model(classic), beta=0.05, seed=1) for _ in range(2)]
+        with ThreadPoolExecutor(workers) as pool:
+            list(pool.map(lambda lattice: lattice.run(10**8), lattices))
+
+    one, two = (seconds(lambda n=n: bare(n), 3, time.perf_counter) for n in (1, 2))
+    show("  two bare kernels, which is what this machine allows", one / two)
+
 
 def fresh_labels(patterns, alphas, beta, side, first_seed):
     def label(number):

@@ -22,6 +22,7 @@ SECTIONS = {
     "window": "desktop",
     "start": "desktop",
     "features": "features",
+    "tenfold": "commands",
 }
 
 if __name__ == "__main__":
