@@ -93,24 +93,23 @@ def _fit_softmax(design: Floats, shares: Floats) -> tuple[Floats, Floats]:
     """
     basis = tangent_basis(shares.shape[1])
 
-    def loss(trial: Floats) -> float:
-        entropy = -(shares * scipy.special.log_softmax(design @ trial @ basis.T, axis=1)).sum()
-        return float(entropy + _RIDGE * np.square(trial).sum() / 2)
+    def judged(trial: Floats) -> tuple[float, Floats]:
+        logs = scipy.special.log_softmax(design @ trial @ basis.T, axis=1)
+        return float(_RIDGE * np.square(trial).sum() / 2 - (shares * logs).sum()), logs
 
     best = np.zeros((design.shape[1], basis.shape[1]))
-    size = best.size
+    size, (loss, logs) = best.size, judged(best)
     for _ in range(50):
-        fitted = scipy.special.softmax(design @ best @ basis.T, axis=1)
+        fitted = np.exp(logs)
         gradients = (design[:, :, None] * ((shares - fitted) @ basis)[:, None]).reshape(-1, size)
         spreads = design[:, None, :, None] * (basis - (fitted @ basis)[:, None])[:, :, None]
         factor = (np.sqrt(fitted)[..., None, None] * spreads).reshape(-1, size)
         inverse = np.linalg.inv(factor.T @ factor + _RIDGE * np.eye(size))
         step = (inverse @ (gradients.sum(axis=0) - _RIDGE * best.ravel())).reshape(best.shape)
-        before = loss(best)
-        while (after := loss(best + step)) > before + 1e-12:
+        while (after := judged(best + step))[0] > loss + 1e-12:
             step /= 2
-        best = best + step
-        if before - after < 1e-7:
+        best, gain, (loss, logs) = best + step, loss - after[0], after
+        if gain < 1e-7:
             break
     return best, (gradients @ inverse).reshape(-1, *best.shape)
 

@@ -1,27 +1,30 @@
 """Whole commands, at their usual size and at ten times that. Needs Linux, for the peak memory."""
 
-import os
 import subprocess
-import sysconfig
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 
+_PROGRAM = """
+from hopscape.app.cli.main import main
+assert not main()
+print(next(line for line in open("/proc/self/status") if line.startswith("VmHWM")))
+"""
 _COMMANDS = {
     "run mosaic --size {} --steps {} --movie a.mp4": [(250, 3e6), (790, 3e7)],
     "sweep --size {}": [[250], [790]],
     "sweep --samples {}": [[640], [6400]],
     "exact --alpha coexistence --beta 0.04 --size {}": [[250], [790]],
     "study scan critical --size {}": [[64], [202]],
-    "capacity --wirings full --units {}": [[900], [9000]],
+    "capacity --wirings full --units {}": [[900], [2850]],
     "solve {}.csv": [[60], [600]],
 }
 
 
 def tenfold():
-    program = Path(sysconfig.get_path("scripts"), "hopscape")
     with tempfile.TemporaryDirectory() as folder:
         for count in (60, 600):
             points = np.random.default_rng(1).random((count, 2))
@@ -29,10 +32,8 @@ def tenfold():
         for command, (usual, large) in _COMMANDS.items():
             for values, shown in ((usual, False), (usual, True), (large, True)):  # first, compile
                 words, began = command.format(*values), time.perf_counter()
-                quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-                process = subprocess.Popen([program, *words.split()], cwd=folder, **quiet)
-                _, status, used = os.wait4(process.pid, 0)
-                assert not status, words
+                program = [sys.executable, "-c", _PROGRAM, *words.split()]
+                said = subprocess.check_output(program, cwd=folder, stderr=subprocess.DEVNULL)
                 if shown:
-                    took = time.perf_counter() - began
-                    print(f"{words:<58}{took:7.1f} s{used.ru_maxrss / 1000:7.0f} MB", flush=True)
+                    took, peak = time.perf_counter() - began, int(said.split()[-2]) / 1000
+                    print(f"{words:<58}{took:7.1f} s{peak:7.0f} MB", flush=True)

@@ -1,10 +1,12 @@
 """What a diagram costs, and how often it is wrong."""
 
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
-from timing import seconds, show
+from timing import in_turns, seconds, show
 
 import reference
 from hopscape.engine import GroundStates, Model, Simulation, load_patterns, random_patterns, sweep
@@ -28,18 +30,17 @@ def diagram():
     old, new = 4000 * np.mean(samples), seconds(lambda: finished(1), 2)
     note = f"{new:.1f} s against {old:.0f} s (10 of its 4000 runs timed)"
     show("CPU time of the 2005 method against the default diagram", old / new, 100, note=note)
-    one, two = (
-        seconds(lambda n=n: sweep(classic, workers=n), 3, time.perf_counter) for n in (1, 2)
-    )
-    show("a sweep on two cores against one", one / two, 1.8, note=f"{two:.1f} s")
+    cores = sorted(os.sched_getaffinity(0))
 
-    def bare(workers):
-        lattices = [Simulation(Model(classic), beta=0.05, seed=1) for _ in range(2)]
-        with ThreadPoolExecutor(workers) as pool:
-            list(pool.map(lambda lattice: lattice.run(10**8), lattices))
+    def swept(workers, allowed):
+        os.sched_setaffinity(0, cores[:allowed])  # one worker alone leaves placement a second core
+        sweep(classic, workers=workers)
+        os.sched_setaffinity(0, cores)
 
-    one, two = (seconds(lambda n=n: bare(n), 3, time.perf_counter) for n in (1, 2))
-    show("  two bare kernels, which is what this machine allows", one / two)
+    works = [partial(swept, *pair) for pair in ((1, 1), (1, 2), (2, 2))]
+    one, lone, two = in_turns(works, 5, time.perf_counter)
+    note = f"{two:.1f} s; {lone / two:.2f} × against one worker with both cores"
+    show("a sweep on two cores against one", one / two, 1.8, note=note)
 
 
 def fresh_labels(patterns, alphas, beta, side, first_seed):

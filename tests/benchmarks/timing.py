@@ -13,6 +13,12 @@ def seconds(work, repeats=1, clock=time.process_time):
     return min(times)
 
 
+def in_turns(works, repeats, clock=time.process_time):
+    """Return the least time of each of `works`. Taking turns exposes all to the same neighbours."""
+    rounds = [[seconds(work, 1, clock) for work in works] for _ in range(repeats)]
+    return [min(times) for times in zip(*rounds, strict=True)]
+
+
 def show(what, value, least=None, most=None, unit="×", note=""):
     verdict = ""
     if least is not None or most is not None:
