@@ -255,7 +255,10 @@ class SolidView(QWidget):
         places = self.pixel_of(np.array([place for place, _ in scene.labels]))[:, :2]
         for name, (x, y) in zip(self._names, places, strict=True):
             outwards = np.clip((x - places[:, 0].mean()) / 100, -1, 1) * (name.width() - 18) / 2
-            name.move(round(x + outwards - name.width() / 2), round(y - name.height() / 2))
+            left = x + outwards - name.width() / 2
+            if 0 < x < self.width():  # a long name stays whole while its corner is in view
+                left = max(min(left, self.width() - name.width() - 2), 2)
+            name.move(round(left), round(y - name.height() / 2))
 
     def _on_dragged(self, event: Any) -> None:
         atlas, scenery = self._atlas, self._atlas.scenery

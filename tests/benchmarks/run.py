@@ -2,7 +2,7 @@
 
     xvfb-run -a uv run --group benchmark python tests/benchmarks/run.py [SECTION ...]
 
-With no section, all run, in about a quarter of an hour. Only ratios carry over to another machine.
+With no section, all run, in about half an hour. Only ratios carry over to another machine.
 """
 
 import sys
