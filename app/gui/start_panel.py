@@ -139,6 +139,8 @@ class StartPanel(QWidget):
 
     def use_background(self, fill: str) -> None:
         """An exact sample is the whole start, so it also clears the shapes and strokes."""
+        if fill == EXACT and self._shapes:
+            self._workspace.noted.emit("An exact sample replaces the shapes; Undo restores them.")
         self._edit(background=fill, **{"shapes": (), "changes": ()} if fill == EXACT else {})
 
     def reshape(self, index: int, gesture: object = None, **changes: Any) -> None:

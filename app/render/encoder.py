@@ -151,7 +151,7 @@ def _write_sequence(images: Iterable[Image.Image], path: Path, origin: Mapping[s
                     f"{min(stale)} belongs to a longer, earlier sequence; remove that sequence "
                     "or choose another name."
                 )
-            for name in made:
-                shutil.move(Path(folder, name), path.with_name(name))
+            for target in [writable(path.with_name(name)) for name in made]:
+                shutil.move(Path(folder, target.name), target)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None

@@ -1,4 +1,4 @@
-"""Pattern sets as pictures: dark is +1, and grey bars part the patterns of a set."""
+"""Pattern sets as pictures: dark is +1, and bars of a third colour part the patterns of a set."""
 
 import json
 import warnings
@@ -48,18 +48,23 @@ def darkness(image: Image.Image) -> Floats:
 
 
 def read_picture(path: Path) -> PatternSet:
-    """Read one pattern, or several side by side, at one pixel a site or evenly enlarged."""
+    """Read one pattern, or several in a row or column, at one pixel a site or evenly enlarged."""
     image = open_picture(path)
     if _KEY in image.info and (ours := _read_own(image)):
         return ours
-    dark = darkness(image)
+    on_paper = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    colours = (np.asarray(on_paper) >> 4).view(np.uint32)[..., 0]
+    dark, stacked = darkness(image), _third_colour(colours.T).any()
+    dark, bars = dark.T if stacked else dark, _third_colour(colours.T if stacked else colours)
+    low, high = dark[:, ~bars].min(), dark[:, ~bars].max()
+    dark = (dark - low) / (high - low) if high > low else dark
     tones = np.digitize(dark, [1 / 3, 2 / 3]).astype(np.int8) - 1
-    bars = ~tones.any(axis=0)
+    bars |= ~tones.any(axis=0)
     if not tones[:, ~bars].all():
-        row, col = np.argwhere((tones == 0) & ~bars)[0]
+        row, col = np.argwhere((tones == 0) & ~bars)[0][:: -1 if stacked else 1]
         raise InputError(
             f"the pixel at row {row}, column {col} is neither dark nor light; "
-            "use two tones, and enlarge without smoothing."
+            "use two tones with no frame or grid, and enlarge without smoothing."
         )
     edges = np.flatnonzero(np.diff(np.r_[True, bars, True])).reshape(-1, 2)
     if np.ptp(np.diff(edges)):
@@ -67,7 +72,13 @@ def read_picture(path: Path) -> PatternSet:
     if 2 * np.max(edges[1:, 0] - edges[:-1, 1], initial=0) > edges[0, 1] - edges[0, 0]:
         raise InputError("the grey part is too wide to be a bar between patterns; use two tones.")
     stack = np.stack([tones[:, left:right] for left, right in edges])
+    stack = stack.swapaxes(1, 2) if stacked else stack
     scale = _enlargement(stack, native=image.format == "PPM")
+    if max(stack.shape[1:]) > MAX_CELL * scale:
+        raise InputError(
+            "{} × {} pixels are no pattern of up to {} sites a side, enlarged by a whole "
+            "factor.".format(*stack.shape[1:], MAX_CELL)
+        )
     return PatternSet(stack[:, ::scale, ::scale])
 
 
@@ -94,6 +105,12 @@ def _read_own(image: Image.Image) -> PatternSet | None:
         return None
     dark = np.asarray(image.convert("L"))[_SCALE // 2 :: _SCALE, _SCALE // 2 :: _SCALE] < 128
     return PatternSet([dark[:, k * (cols + 1) :][:, :cols] for k in range(len(names))], names)
+
+
+def _third_colour(colours: Array) -> Array:
+    """Return which columns are all of one colour that no mixed column has."""
+    plain = (colours == colours[0]).all(axis=0)
+    return np.asarray(plain & ~np.isin(colours[0], colours[:, ~plain]) & ~plain.all())
 
 
 def _enlargement(stack: Array, native: bool) -> int:

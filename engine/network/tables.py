@@ -59,7 +59,7 @@ def read_table(text: str) -> Table:
             (one for one in _SEPARATORS if 2 * sum(one in line for line in lines) > len(lines)), " "
         )
         table = _bare(_rows(text, mark), parted=mark != " ")
-    if table.rows and "sum" in map(_plain, table.rows[-1][1]):
+    if table.rows and {"sum", "average", "mean"} & set(map(_plain, table.rows[-1][1])):
         table.rows.pop()
     table.rows[:] = [row for row in table.rows if not any(map(_is_total, row[1]))]
     if not table.rows:

@@ -129,13 +129,14 @@ def test_bad_input_gets_one_sentence(here, capsys, command, words):
         ("exact --patterns p.png --image p.png", "being read"),
         ("recall p.png --figure p.png", "being read"),
         ("patterns p.png --figure p.png", "being read"),
+        ("run --patterns f-00001.png --size 20 --steps 9 --frames 3 --movie f.png", "being read"),
         ("run --csv kept.sweep", ".csv"),
         ("run --save kept.sweep", ".toml"),
         ("run --image a.png --strip a.png", "both name"),
     ],
 )
 def test_no_output_destroys_an_input_or_another_kind_of_file(here, capsys, command, words):
-    for name in ("p.csv", "p.png"):
+    for name in ("p.csv", "p.png", "f-00001.png"):
         save_patterns(load_patterns("classic"), name)
     Path("e.toml").write_text('patterns = "p.csv"')
     Path("kept.sweep").write_text("a day's work")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from PIL import Image
+from PIL import Image, ImageColor
 
 from hopscape.engine import InputError, PatternSet, load_patterns, random_patterns, save_patterns
 from hopscape.engine.lattice.pattern_text import format_patterns, parse_patterns
@@ -137,3 +137,14 @@ def test_a_transparent_colour_is_white_in_16_bits(tmp_path):
     tones = np.where(np.kron(CELLS[0], np.ones((20, 20))) > 0, 9000, 0).astype(np.uint16)
     Image.fromarray(tones).save(tmp_path / "a.png", transparency=0)
     assert load_patterns(tmp_path / "a.png")[0].tolist() == CELLS[0]
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize(
+    ("ink", "bar"), [("red", "gray"), ("black", "lightgray"), ("black", "red"), ("navy", "black")]
+)
+def test_bars_of_any_third_colour_part_patterns(tmp_path, axis, ink, bar):
+    codes = np.insert(np.concatenate(CELLS, axis), 2 + axis, 0, axis).repeat(20, 0).repeat(20, 1)
+    colours = np.array([ImageColor.getrgb(name) for name in (bar, ink, "white")], np.uint8)
+    Image.fromarray(colours[codes]).save(tmp_path / "a.png")
+    assert np.asarray(load_patterns(tmp_path / "a.png")).tolist() == CELLS

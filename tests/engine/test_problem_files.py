@@ -180,3 +180,7 @@ def test_what_cannot_be_read_is_named(here, text, words):
 def test_subtotals_are_no_lessons():
     rows = "teacher,class,hours\nSum,1A,2\nSum,Total,2\nBob,1A,1\nBob Total,,1\nSum,,3\n"
     assert parse_problem(rows).needed.tolist() == [[2], [1]]
+    for last in (",,3", "All teachers,All classes,3", "Total hours,,3"):
+        rows = f"teacher,class,hours\nAl,1A,2\nBob,1A,1\n{last}\n"
+        assert parse_problem(rows).needed.tolist() == [[2], [1]]
+    assert parse_problem("teacher,class,hours\nAl,1A,2\nAllen,1B,2\n").needed.sum() == 4
