@@ -52,6 +52,7 @@ class FlatView(pg.GraphicsView):  # type: ignore[misc]
         self.box.sigRangeChangedManually.connect(self._on_zoomed)
         self.box.sigResized.connect(lambda: self._timer.start())
         self.scene().sigMouseMoved.connect(self._on_hover)
+        atlas.scenery_changed.connect(lambda: setattr(self, "flat", atlas.flat))
         atlas.view_changed.connect(self._timer.start)
         atlas.workspace.conditions_changed.connect(self.viewport().update)
         on_scheme(self, lambda: self.setBackground(paper()))
@@ -130,7 +131,7 @@ class FlatView(pg.GraphicsView):  # type: ignore[misc]
     def drawForeground(self, painter: QPainter, _: QRectF) -> None:
         """Draw lines, markers and lettering in pixels, which is far quicker than as scene items."""
         atlas, flat, scenery = self._atlas, self.flat, self._atlas.scenery
-        if not (flat and scenery and flat.section == scenery.volume.section):
+        if not (flat and scenery):
             return
         painter.save()
         painter.setWorldTransform(QTransform())
