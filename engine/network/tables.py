@@ -59,9 +59,7 @@ def read_table(text: str) -> Table:
             (one for one in _SEPARATORS if 2 * sum(one in line for line in lines) > len(lines)), " "
         )
         table = _bare(_rows(text, mark), parted=mark != " ")
-    if table.rows and {"sum", "average", "mean"} & set(map(_plain, table.rows[-1][1])):
-        table.rows.pop()
-    table.rows[:] = [row for row in table.rows if not any(map(_is_total, row[1]))]
+    table = _without_totals(table)
     if not table.rows:
         raise InputError("there are no rows below the header.")
     return table
@@ -87,8 +85,19 @@ def _plain(cell: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"[(\[].*", "", cell.casefold())))
 
 
-def _is_total(cell: str) -> bool:
-    return _plain(cell).rpartition(" ")[2] in ("total", "totals", "subtotal")
+def _without_totals(table: Table) -> Table:
+    """A timetable may have totals anywhere; points only a last row that sums them up."""
+    places = {0, *(table.columns.get(key, 0) for key in ("teacher", "class", "name"))}
+
+    def labelled(row: Row, words: str) -> bool:
+        return any(re.fullmatch(words, _plain(row[1][k])) for k in places if k < len(row[1]))
+
+    if "teacher" in table.columns:
+        kept = [row for row in table.rows if not labelled(row, "(.* |sub)?totals?")]
+        return table._replace(rows=kept)
+    if table.rows and labelled(table.rows[-1], "(grand )?totals?|sum|average|mean"):
+        table.rows.pop()
+    return table
 
 
 def _headed(rows: list[Row]) -> Table | None:

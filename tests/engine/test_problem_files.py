@@ -184,3 +184,7 @@ def test_subtotals_are_no_lessons():
         rows = f"teacher,class,hours\nAl,1A,2\nBob,1A,1\n{last}\n"
         assert parse_problem(rows).needed.tolist() == [[2], [1]]
     assert parse_problem("teacher,class,hours\nAl,1A,2\nAllen,1B,2\n").needed.sum() == 4
+    noted = "teacher,class,hours,note\nAl,1A,2,5 in total\nSum,1B,3,average\n"
+    assert parse_problem(noted).needed.sum() == 5
+    stops = "name,x,y\nStation Total,0,0\nB,0,4\nC,3,0\nAverage,1,1.3\n"
+    assert parse_problem(stops).cities == ["Station Total", "B", "C"]
