@@ -38,7 +38,6 @@ def exact(
     import numpy as np
 
     from hopscape.app import render
-    from hopscape.app.render.encoder import check_movie
     from hopscape.engine import Run
     from hopscape.engine.files import ending, replacing
     from hopscape.engine.lattice.exact import EXACT
@@ -48,11 +47,9 @@ def exact(
         source, patterns, alpha, size=size and pair("--size", size), **changes
     )
     experiment = experiment.replace(background=EXACT, shapes=(), changes=())
-    check_outputs(image=image, out=out, movie=movie)
+    check_outputs(fps, image=image, out=out, movie=movie)
     if out:
         ending(out, (".npy",), "the file of --out")
-    if movie:
-        check_movie(movie, fps)
     sampler = experiment.sampler(count("--limit", limit) if limit else None)
     last: list[Bounds] = []
 

@@ -63,7 +63,6 @@ def recall(
     from pathlib import Path
 
     from hopscape.app import render
-    from hopscape.app.render.encoder import check_movie
     from hopscape.app.render.findings import plain
     from hopscape.engine import Memory, damage, load_memories, recalling
     from hopscape.engine.network.memory import find_name
@@ -86,9 +85,7 @@ def recall(
             )
     else:
         whole = patterns[find_name(cue, titles) if cue else kept[0]]
-    check_outputs(figure=figure, movie=movie)
-    if movie:
-        check_movie(movie, fps)
+    check_outputs(fps, figure=figure, movie=movie)
     noise = 0.15 * (mask == "none" and not from_file) if noise is None else noise
     options = given(dynamics=dynamics, blocks=blocks, temperature=temperature, seed=seed)
     start = damage(whole, noise, mask, **given(seed=seed))

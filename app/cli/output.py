@@ -71,8 +71,11 @@ def print_diagram(report: dict[str, Any]) -> None:
             )
 
 
-def check_outputs(**targets: str | None) -> None:
-    """Refuse bad file names, given by option, once the inputs are read and before any work."""
+def check_outputs(fps: int | None = None, **targets: str | None) -> None:
+    """Refuse bad file names, given by option, once the inputs are read and before any work.
+
+    With `fps`, the ending and the rate of a `movie` are checked too.
+    """
     taken: dict[Path, str] = {}
     for name, target in targets.items():
         if target is not None:
@@ -81,6 +84,10 @@ def check_outputs(**targets: str | None) -> None:
                 ending(path, _ENDINGS[name], f"the file of {option}")
             if (other := taken.setdefault(path.resolve(), option)) != option:
                 raise InputError(f"{other} and {option} both name {path}.")
+    if fps is not None and (movie := targets.get("movie")):
+        from hopscape.app.render.encoder import check_movie
+
+        check_movie(movie, fps)
 
 
 def publish(

@@ -36,7 +36,7 @@ class Outputs:
 
     def __post_init__(self) -> None:
         files = ("image", "movie", "strip", "record", "csv", "save")
-        check_outputs(**{name: getattr(self, name) for name in files})
+        check_outputs(self.fps, **{name: getattr(self, name) for name in files})
         if self.seeds is not None and not self.csv:
             raise InputError("--seeds writes its mean and error to a file; name one with --csv.")
 

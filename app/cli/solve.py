@@ -87,16 +87,13 @@ def solve(
     """Anneal a tour, colouring, timetable or cut. With no valid answer, the status is 1."""
     from hopscape.app import render
     from hopscape.app.render.descriptions import describe
-    from hopscape.app.render.encoder import check_movie
     from hopscape.engine import Cooling, compare_searches, load_problem, searching
     from hopscape.engine.network.solver import best_run
 
     cooled = given(first=first, last=last, ratio=ratio, patience=patience, rule=rule, order=order)
     options = given(moves=moves, work=work and count("--work", work), seed=seed)
     problem = load_problem(file, colours, hours)
-    check_outputs(figure=figure, csv=csv, movie=movie)
-    if movie:
-        check_movie(movie, fps)
+    check_outputs(fps, figure=figure, csv=csv, movie=movie)
     if compare:
         if movie or method or cooled:
             raise InputError("--compare runs every method with its defaults, and makes no movie.")

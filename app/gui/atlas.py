@@ -210,11 +210,8 @@ class Atlas(QObject):
         if self.scenery and self.live_alpha is not None:
             values: dict[str, Any] = {"alpha": tuple(alpha)}
             source, series = self.scenery.source, self.series
-            if (
-                isinstance(source, Diagram)
-                and series
-                and len({one.settings.beta for one in series}) > 1
-            ):
+            over_beta = series and len(series) > 1 and series.parameter == "beta"
+            if over_beta and isinstance(source, Diagram):
                 values["beta"] = source.settings.beta
             self.workspace.set(gesture, **values)
 

@@ -141,7 +141,7 @@ class PatternPanel(QWidget):
             )
         )
         self.list.currentRowChanged.connect(self._show_selected)
-        self.editor.toggled.connect(self._on_toggled)
+        self.editor.toggled.connect(self._set_spins)
         self.name.entered.connect(self._on_renamed)
         self.rows.valueChanged.connect(self._on_resized)
         self.cols.valueChanged.connect(self._on_resized)
@@ -192,15 +192,15 @@ class PatternPanel(QWidget):
     ) -> None:
         self._workspace.edit(lambda e: fitted(e, PatternSet(cells, names), origins), gesture)
 
-    def _on_toggled(self, y: int, x: int, value: int, gesture: object) -> None:
+    def _set_spins(
+        self, y: int | slice, x: int | slice, value: int, gesture: object = None
+    ) -> None:
         cells = np.array(self._patterns)
         cells[self._selected, y, x] = value
         self._use(cells, self._patterns.names, gesture=gesture)
 
     def _on_clear(self) -> None:
-        cells = np.array(self._patterns)
-        cells[self._selected] = -1
-        self._use(cells, self._patterns.names)
+        self._set_spins(slice(None), slice(None), -1)
 
     def _on_renamed(self, name: str) -> None:
         names = list(self._patterns.names)

@@ -52,27 +52,7 @@ def read_picture(path: Path) -> PatternSet:
     image = open_picture(path)
     if _KEY in image.info and (ours := _read_own(image)):
         return ours
-    on_paper = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    colours = (np.asarray(on_paper) >> 4).view(np.uint32)[..., 0]
-    dark, stacked = darkness(image), _third_colour(colours.T).any()
-    dark, bars = dark.T if stacked else dark, _third_colour(colours.T if stacked else colours)
-    low, high = dark[:, ~bars].min(), dark[:, ~bars].max()
-    dark = (dark - low) / (high - low) if high > low else dark
-    tones = np.digitize(dark, [1 / 3, 2 / 3]).astype(np.int8) - 1
-    bars |= ~tones.any(axis=0)
-    if not tones[:, ~bars].all():
-        row, col = np.argwhere((tones == 0) & ~bars)[0][:: -1 if stacked else 1]
-        raise InputError(
-            f"the pixel at row {row}, column {col} is neither dark nor light; "
-            "use two tones with no frame or grid, and enlarge without smoothing."
-        )
-    edges = np.flatnonzero(np.diff(np.r_[True, bars, True])).reshape(-1, 2)
-    if np.ptp(np.diff(edges)):
-        raise InputError("the patterns between the grey bars differ in width.")
-    if 2 * np.max(edges[1:, 0] - edges[:-1, 1], initial=0) > edges[0, 1] - edges[0, 0]:
-        raise InputError("the grey part is too wide to be a bar between patterns; use two tones.")
-    stack = np.stack([tones[:, left:right] for left, right in edges])
-    stack = stack.swapaxes(1, 2) if stacked else stack
+    stack = _parted(image)
     scale = _enlargement(stack, native=image.format == "PPM")
     if max(stack.shape[1:]) > MAX_CELL * scale:
         raise InputError(
@@ -105,6 +85,33 @@ def _read_own(image: Image.Image) -> PatternSet | None:
         return None
     dark = np.asarray(image.convert("L"))[_SCALE // 2 :: _SCALE, _SCALE // 2 :: _SCALE] < 128
     return PatternSet([dark[:, k * (cols + 1) :][:, :cols] for k in range(len(names))], names)
+
+
+def _parted(image: Image.Image) -> Array:
+    """Return the parts between the bars as (K, rows, cols) pixels of ±1."""
+    on_paper = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    colours = (np.asarray(on_paper) >> 4).view(np.uint32)[..., 0]
+    dark, stacked = darkness(image), _third_colour(colours.T).any()
+    if stacked:
+        dark, colours = dark.T, colours.T
+    bars = _third_colour(colours)
+    low, high = dark[:, ~bars].min(), dark[:, ~bars].max()
+    dark = (dark - low) / (high - low) if high > low else dark
+    tones = np.digitize(dark, [1 / 3, 2 / 3]).astype(np.int8) - 1
+    bars |= ~tones.any(axis=0)
+    if not tones[:, ~bars].all():
+        row, col = np.argwhere((tones == 0) & ~bars)[0][:: -1 if stacked else 1]
+        raise InputError(
+            f"the pixel at row {row}, column {col} is neither dark nor light; "
+            "use two tones with no frame or grid, and enlarge without smoothing."
+        )
+    edges = np.flatnonzero(np.diff(np.r_[True, bars, True])).reshape(-1, 2)
+    if np.ptp(np.diff(edges)):
+        raise InputError("the patterns between the grey bars differ in width.")
+    if 2 * np.max(edges[1:, 0] - edges[:-1, 1], initial=0) > edges[0, 1] - edges[0, 0]:
+        raise InputError("the grey part is too wide to be a bar between patterns; use two tones.")
+    stack = np.stack([tones[:, left:right] for left, right in edges])
+    return stack.swapaxes(1, 2) if stacked else stack
 
 
 def _third_colour(colours: Array) -> Array:

@@ -124,7 +124,7 @@ class Colouring(Problem):
         for v in self._by_degree[:30]:
             size, common = 1, self._neighbours(v)
             while len(common):
-                size = size + 1
+                size += 1
                 common = np.intersect1d(common, self._neighbours(common[degrees[common].argmax()]))
             largest = max(largest, size)
         return largest

@@ -6,7 +6,6 @@ import numpy as np
 
 from hopscape.engine.arrays import Floats
 from hopscape.engine.errors import InputError
-from hopscape.engine.network.lines import as_number
 from hopscape.engine.network.tables import Table, read_table
 from hopscape.engine.network.timetables import MAX_HOURS, Timetable
 from hopscape.engine.network.tours import Tour, arcs_between, checked_cities
@@ -17,8 +16,6 @@ _EARTH_RADIUS = 6371.0  # km
 def parse_table(text: str, name: str, hours: int | None) -> Timetable | Tour:
     table = read_table(text)
     if "teacher" in table.columns:
-        if _ends_in_a_sum(table):
-            table.rows.pop()
         given = zip(table.rows, table.texts("hours"), strict=True)
         counts = [line.whole(word, "hours", 0, MAX_HOURS) for (line, _), word in given]
         return Timetable(
@@ -42,14 +39,6 @@ def parse_table(text: str, name: str, hours: int | None) -> Timetable | Tour:
         np.c_[east * np.cos(north.mean()), north],
         name,
     )
-
-
-def _ends_in_a_sum(table: Table) -> bool:
-    """Whether the last row adds up the hours above, under no teacher's name."""
-    *hours, last = map(as_number, table.texts("hours"))
-    cells, place = table.rows[-1][1], table.columns["teacher"]
-    label = cells[place] if place < len(cells) else ""
-    return last == sum(hours) and bool(re.fullmatch(r"(?i)((all|total|sum)\b.*)?", label))
 
 
 def _coordinates(table: Table, *axes: str) -> Floats:

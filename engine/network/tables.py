@@ -94,10 +94,19 @@ def _without_totals(table: Table) -> Table:
 
     if "teacher" in table.columns:
         kept = [row for row in table.rows if not labelled(row, "(.* |sub)?totals?")]
-        return table._replace(rows=kept)
-    if table.rows and labelled(table.rows[-1], "(grand )?totals?|sum|average|mean"):
-        table.rows.pop()
-    return table
+        table = table._replace(rows=kept)
+        summed = bool(kept) and _ends_in_a_sum(table)
+    else:
+        summed = bool(table.rows) and labelled(table.rows[-1], "(grand )?totals?|sum|average|mean")
+    return table._replace(rows=table.rows[:-1]) if summed else table
+
+
+def _ends_in_a_sum(table: Table) -> bool:
+    """Whether the last row adds up the hours above, under no teacher's name."""
+    *hours, last = map(as_number, table.texts("hours"))
+    cells, place = table.rows[-1][1], table.columns["teacher"]
+    label = cells[place] if place < len(cells) else ""
+    return last == sum(hours) and bool(re.fullmatch(r"(?i)((all|total|sum)\b.*)?", label))
 
 
 def _headed(rows: list[Row]) -> Table | None:

@@ -128,6 +128,7 @@ def test_bad_input_gets_one_sentence(here, capsys, command, words):
         ("study scan --patterns p.csv --csv p.csv", "being read"),
         ("exact --patterns p.png --image p.png", "being read"),
         ("recall p.png --figure p.png", "being read"),
+        ("recall classic --cue p.png --figure p.png", "being read"),
         ("patterns p.png --figure p.png", "being read"),
         ("run --patterns f-00001.png --size 20 --steps 9 --frames 3 --movie f.png", "being read"),
         ("run --csv kept.sweep", ".csv"),

@@ -49,7 +49,7 @@ def test_text_as_people_save_it(tmp_path, text, names):
         ("#o.\n##.\n#..\n", "line 1 has 'o'"),
         ("1,0,2\n1,1,0\n", "line 1 has '2'"),
         ("1,,0\n1,1,0\n", "line 1 has an empty cell"),
-        ("1,0,-1\n1,1,0\n", "line 1 has 0, and line 1 has -1"),
+        ("1,0,-1\n1,1,0\n", "line 1 has 0, and line 1 has -1.*only ±1 or only 0 and 1"),
         ("1,0,1\n0,1,0\n#N/A,#N/A,#N/A\n1,1,0\n0,0,1\n", "line 3 has '#N/A'"),
         ("NaN,NaN,NaN\n1,1,0\n0,0,1\n", "line 1 has 'NaN'"),
         ("#..\n##.\n\n.#.\n..#\n...\n", "line 4 has 3 rows"),
