@@ -228,9 +228,8 @@ class SolidView(QWidget):
             )
         for name, (_, k) in zip(self._names, scene.labels, strict=True):
             name.setText(source.patterns.names[k][:16])
-            name.setStyleSheet(
-                f"font-weight: bold; color: {qcolour(line_colours(colours)[k]).name()}"
-            )
+            text = qcolour(line_colours(colours)[k]).name()
+            name.setStyleSheet(f"font-weight: bold; color: {text}; background: {paper().name()}")
             name.adjustSize()
 
     def _project(self) -> None:
